@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(BIN)/uv
+# uv ignores pip's settings, and this is where a CPU build of torch may lie.
+WHEELS := $(if $(PIP_FIND_LINKS),--find-links $(PIP_FIND_LINKS))
+
+.PHONY: install demo test lint constraints
+
+install: .venv/installed
+
+$(UV):
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+.venv/installed: pyproject.toml constraints.txt | $(UV)
+	$(UV) pip install --python $(BIN)/python --compile-bytecode $(WHEELS) \
+		--constraint constraints.txt --editable ".[dev,dask]"
+	touch $@
+
+demo: install
+	$(BIN)/highseason demo demo
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/sqlfluff lint dbt_project
+
+constraints: | $(UV)
+	$(UV) pip compile --quiet --universal --all-extras --no-header --no-annotate \
+		pyproject.toml --output-file constraints.txt

@@ -1,0 +1,2 @@
+class HighseasonError(Exception):
+    """A fault that the user can mend. Its message is one line: the cause, then the remedy."""

@@ -1,0 +1,1 @@
+"""One module per outside service or kind of file."""
