@@ -1,0 +1,79 @@
+"""Which snapshots a run fits: the live one, the backtests, and those for tuning."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from hashlib import blake2b
+
+import pandas as pd
+
+from models.archive import Archive
+from models.ensemble import Trial
+from models.history import History
+from models.model import Budget
+
+# Every fit looks at least this far ahead, so a forecast does not depend on how much of it is asked
+# for, and last month's live fit can serve as this month's backtest.
+HORIZON = 24
+ORIGINS = 24
+# Costly models are backtested where the origin's ordinal divides by this. A fixed calendar grid
+# lets one month's backtests be reused by the next.
+COSTLY_STEP: dict[Budget, int] = {"full": 4, "small": 12}
+COSTLY_SAMPLE = 12  # destinations
+
+
+@dataclass(eq=False)
+class Schedule:
+    """One destination's trials, oldest first. Fitting fills in their forecasts."""
+
+    trials: list[Trial]
+    costly: list[Trial]  # those that costly models take part in
+    live_tuning: History | None
+    backtest_tuning: History | None
+
+    @property
+    def live(self) -> Trial:
+        return self.trials[-1]
+
+    def tuning_for(self, trial: Trial) -> History | None:
+        return self.live_tuning if trial is self.live else self.backtest_tuning
+
+
+def make_schedules(
+    archive: Archive, horizons: Mapping[str, int], budget: Budget
+) -> dict[str, Schedule]:
+    """A schedule for each destination in `horizons`, all of which must have counts."""
+    # Ranked by hash, so that adding a destination changes the sample by at most one.
+    sample = sorted(horizons, key=lambda key: blake2b(key.encode()).digest())[:COSTLY_SAMPLE]
+    schedules = {}
+    for key, horizon in sorted(horizons.items()):
+        history = archive.snapshot(key, archive.today, max(horizon, HORIZON))
+        assert history is not None
+        backtests = _backtests(archive, key, history.origin)
+        on_grid = [t for t in backtests if t.history.origin.ordinal % COSTLY_STEP[budget] == 0]
+        live = Trial(archive.today, history, {})
+        trials = [*backtests, live]
+        schedules[key] = Schedule(
+            trials,
+            [*on_grid, live] if key in sample else [live],
+            _year_end(archive, key, live),
+            _year_end(archive, key, trials[0]),
+        )
+    return schedules
+
+
+def _backtests(archive: Archive, key: str, last: pd.Period) -> list[Trial]:
+    dates = {archive.date_counted(key, last - back) for back in range(1, ORIGINS + 1)}
+    by_origin: dict[pd.Period, Trial] = {}
+    for as_of in sorted(day for day in dates if day is not None):
+        history = archive.snapshot(key, as_of, HORIZON)
+        if history is not None and history.origin < last:
+            by_origin.setdefault(history.origin, Trial(as_of, history, {}))
+    return list(by_origin.values())
+
+
+def _year_end(archive: Archive, key: str, trial: Trial) -> History | None:
+    """The snapshot in which the last December before the trial was first counted."""
+    origin = trial.history.origin
+    counted: date | None = archive.date_counted(key, origin - origin.month % 12)
+    return archive.snapshot(key, min(counted, trial.as_of), HORIZON) if counted else None

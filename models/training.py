@@ -1,0 +1,142 @@
+"""Fit models at every trial of every schedule."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any, Literal
+
+import numpy as np
+
+from models.ensemble import Combination, Trial, combine
+from models.history import History
+from models.jobs import Job, Outcome, Runner
+from models.model import Forecast, Model
+from models.quantiles import LEVELS, tidy
+from models.schedule import Schedule
+
+Lineup = Mapping[str, Mapping[str, Model]]  # by model name, then destination
+
+
+@dataclass
+class ModelRun:
+    """How one model fared for one destination."""
+
+    destination: str
+    model: str
+    status: Literal["fitted", "skipped", "failed"] = "fitted"  # of the live fit
+    reason: str | None = None
+    settings: str = ""
+    fits: int = 0
+    reused_fits: int = 0
+    failed_fits: int = 0
+    seconds: float = 0
+
+    def record(self, outcome: Outcome, is_live: bool = False, share: float = 1) -> None:
+        self.seconds += outcome.seconds * share
+        if outcome.error is None:
+            self.reused_fits += outcome.is_reused
+            self.fits += not outcome.is_reused
+            return
+        self.failed_fits += 1
+        if is_live:
+            self.status, self.reason = "failed", outcome.error
+        elif self.reason is None:
+            self.reason = outcome.error
+
+
+class Training:
+    def __init__(self, schedules: Mapping[str, Schedule], runner: Runner) -> None:
+        self.schedules = schedules
+        self.runner = runner
+        self.runs: dict[tuple[str, str], ModelRun] = {}
+
+    def fit(self, lineup: Lineup) -> None:
+        """Add these models' forecasts to the trials."""
+        tuned = self.tune(lineup)
+        batches: dict[tuple[str, Model, date], list[Trial]] = defaultdict(list)
+        for name, models in lineup.items():
+            for key, schedule in self.schedules.items():
+                for trial in schedule.costly if models[key].is_costly else schedule.trials:
+                    model = tuned.get((name, schedule.tuning_for(trial)), models[key])
+                    if self.admits(name, model, trial):
+                        batches[name, model, trial.as_of].append(trial)
+        self._forecast(
+            [
+                (name, model, trials[start : start + model.batch_size])
+                for (name, model, _), trials in batches.items()
+                for start in range(0, len(trials), model.batch_size)
+            ]
+        )
+
+    def combine(self) -> dict[Trial, Combination]:
+        trials = [t for schedule in self.schedules.values() for t in schedule.trials if t.forecasts]
+        return dict(zip(trials, combine(trials), strict=True)) if trials else {}
+
+    def tune(self, lineup: Mapping[str, Mapping[str, Any]]) -> dict[tuple[str, Any], Any]:
+        """Each model with its open settings chosen, by name and tuning snapshot."""
+        jobs = [
+            Job(name, model.tune, history)
+            for name, models in lineup.items()
+            for key, model in models.items()
+            if type(model).tune is not Model.tune
+            for history in _tuning_snapshots(self.schedules[key])
+            if model.objection(history) is None
+        ]
+        tuned = {}
+        for job, outcome in zip(jobs, self.runner.run(jobs), strict=True):
+            [history] = job.histories
+            self.run_of(job.owner, history).record(outcome)
+            if outcome.error is None:
+                tuned[job.owner, history] = outcome.value
+        return tuned
+
+    def admits(self, name: str, model: Any, trial: Trial) -> bool:
+        """Whether the model can be fitted there. Its answer for the live fit goes on record."""
+        objection = model.objection(trial.history)
+        if self.is_live(trial):
+            run = self.run_of(name, trial.history)
+            run.settings = repr(model)
+            if objection:
+                run.status, run.reason = "skipped", objection
+        return objection is None
+
+    def is_live(self, trial: Trial) -> bool:
+        return trial is self.schedules[trial.history.profile.key].live
+
+    def run_of(self, name: str, history: History) -> ModelRun:
+        key = history.profile.key
+        if (key, name) not in self.runs:
+            self.runs[key, name] = ModelRun(key, name)
+        return self.runs[key, name]
+
+    def _forecast(self, batches: list[tuple[str, Model, list[Trial]]]) -> None:
+        # The longest jobs go first, so that no worker is left alone with one at the end.
+        batches.sort(key=lambda batch: (not batch[1].is_costly, -len(batch[2])))
+        jobs = [Job(name, m.forecast, [t.history for t in trials]) for name, m, trials in batches]
+        singly = []
+        for (name, model, trials), outcome in zip(batches, self.runner.run(jobs), strict=True):
+            if outcome.error and not outcome.is_final and len(trials) > 1:
+                singly += [(name, model, [trial]) for trial in trials]
+                continue
+            for trial, forecast in zip(trials, outcome.value or [None] * len(trials), strict=True):
+                checked = outcome
+                if forecast is not None and _is_whole(forecast, trial.history):
+                    trial.forecasts[name] = replace(forecast, quantiles=tidy(forecast.quantiles))
+                elif forecast is not None:
+                    checked = replace(outcome, error="its forecast is incomplete or not finite")
+                self.run_of(name, trial.history).record(
+                    checked, self.is_live(trial), 1 / len(trials)
+                )
+        if singly:
+            self._forecast(singly)
+
+
+def _tuning_snapshots(schedule: Schedule) -> Iterable[History]:
+    needed = [schedule.tuning_for(trial) for trial in schedule.costly]
+    return [history for history in dict.fromkeys(needed) if history is not None]
+
+
+def _is_whole(forecast: Forecast, history: History) -> bool:
+    is_shaped = forecast.quantiles.shape == (history.horizon, len(LEVELS))
+    return is_shaped and bool(np.isfinite(forecast.quantiles).all())
