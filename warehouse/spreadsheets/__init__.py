@@ -1,0 +1,1 @@
+"""Monthly series from spreadsheets, as people keep them."""
