@@ -1,0 +1,117 @@
+"""Spells in which the counts left their usual path, found from the counts alone."""
+
+from dataclasses import dataclass
+from math import isnan
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from models.history import History
+
+MIN_MONTHS = 24
+ONSET_DEVIATIONS = 4.0
+MIN_ONSET = 0.25  # in logs: a smaller departure is no disruption, however steady the series
+SETTLED_MONTHS = 6
+SETTLED_DEVIATIONS = 3.0
+MIN_SETTLED = 0.15
+LONGEST = 36  # months; what lasts longer is the new normal
+
+
+@dataclass(frozen=True)
+class Disruption:
+    first_month: pd.Period
+    last_month: pd.Period
+    direction: Literal["up", "down"]
+    is_declared: bool
+    is_ongoing: bool
+
+
+def find_disruptions(history: History) -> list[Disruption]:
+    """Every spell of disrupted months, the earliest first."""
+    departures, disrupted = _judge(history)
+    declared = marked(history, history.profile.disrupted)
+    edges = np.flatnonzero(np.diff(disrupted, prepend=False, append=False))
+    return [
+        Disruption(
+            first_month=history.start + int(first),
+            last_month=history.start + int(end) - 1,
+            direction="up" if np.nansum(departures[first:end]) > 0 else "down",
+            is_declared=bool(declared[first:end].any()),
+            is_ongoing=bool(end == len(disrupted)),
+        )
+        for first, end in edges.reshape(-1, 2)
+    ]
+
+
+def disrupted_months(history: History) -> np.ndarray:
+    """Whether each counted month is disrupted."""
+    return _judge(history)[1]
+
+
+def marked(history: History, months: tuple[pd.Period, ...]) -> np.ndarray:
+    """Whether each month, counted or to come, is one of these."""
+    flags = np.zeros(len(history.visitors) + history.horizon, bool)
+    steps = [month.ordinal - history.start.ordinal for month in months]
+    flags[[step for step in steps if 0 <= step < len(flags)]] = True
+    return flags
+
+
+def open_counts(history: History) -> np.ndarray:
+    """The counts, unknown in declared closures, which say nothing about demand."""
+    closed = marked(history, history.profile.closed)[: len(history.visitors)]
+    return history.visitors if closed.all() else np.where(closed, np.nan, history.visitors)
+
+
+def _judge(history: History) -> tuple[np.ndarray, np.ndarray]:
+    counts = open_counts(history)
+    known = counts[np.isfinite(counts)]
+    # A large offset, so that the noise of a quiet month is not taken for a disruption.
+    departures, found = _scan(np.log(counts + (0.1 * known.mean() or 1.0)))
+    declared = marked(history, history.profile.disrupted)[: len(counts)]
+    dismissed = marked(history, history.profile.undisrupted)[: len(counts)]
+    return departures, (found | declared) & ~dismissed
+
+
+def _scan(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Follow the usual path month by month, and hold it still while the counts are off it."""
+    found = np.zeros(len(logs), bool)
+    yearly = logs[12:] - logs[:-12]
+    yearly = yearly[np.isfinite(yearly)]
+    if len(yearly) < MIN_MONTHS - 12:
+        return logs - np.nanmean(logs), found
+    steps = np.sort(np.abs(np.diff(yearly)))
+    deviation = steps[len(steps) // 3] / 0.431 / 2  # of one month, if the steps were normal
+    onset = max(ONSET_DEVIATIONS * 1.5 * deviation, MIN_ONSET)
+    settled = max(SETTLED_DEVIATIONS * 1.5 * deviation, MIN_SETTLED)
+
+    values = logs.tolist()
+    usual, level, began = values[:12], 0.0, None
+    departures = [0.0] * 12
+    for step, value in enumerate(values[12:], 12):
+        month = step % 12
+        if isnan(usual[month]):
+            usual[month] = value - level
+        departure = value - level - usual[month]
+        departures.append(departure)
+        if isnan(departure):
+            continue
+        if began is None and abs(departure) > onset:
+            began = step
+        if began is None:
+            level += 0.3 * departure
+            usual[month] += 0.3 * departure
+            continue
+        recent = [d for d in departures[max(began, step + 1 - SETTLED_MONTHS) :] if not isnan(d)]
+        if step - began == 1 and abs(departure) < settled:
+            found[began], began = True, None
+        elif len(recent) == SETTLED_MONTHS and max(recent) - min(recent) < settled:
+            found[began : step + 1 - SETTLED_MONTHS], began = True, None
+            level += sum(recent) / SETTLED_MONTHS
+        elif step - began >= LONGEST:
+            found[began : step - 11], began = True, None
+            for past in range(step - 11, step + 1):
+                usual[past % 12] = values[past] - level
+    if began is not None:
+        found[began:] = True
+    return np.array(departures), found
