@@ -96,6 +96,10 @@ class Site:
             self._read_robots()
         return self._follow(method, url, expect, secrets or {})
 
+    @property
+    def is_stopped(self) -> bool:
+        return self._stopped_by is not None
+
     def hold(self, seconds: float) -> None:
         """Leave the server alone for this long after its last reply."""
         self._asked_wait = seconds
@@ -208,7 +212,7 @@ class Site:
 
     def _exchange(self, method: str, url: str, secrets: Mapping[str, str]) -> Reply:
         asked = max(self._asked_wait, self._crawl_delay)
-        if self._stopped_by is None and asked > self._settings.longest_wait:
+        if not self.is_stopped and asked > self._settings.longest_wait:
             self.stop(
                 f"{self.provider} asks for a wait of {asked:.0f} s; "
                 "run again later, or raise longest_wait under [web]"

@@ -1,0 +1,169 @@
+"""Long tables of dated records, such as case reports and forum threads, read from text."""
+
+import calendar
+import csv
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import date, datetime
+from itertools import islice
+
+import pandas as pd
+
+from warehouse.errors import HighseasonError
+
+HEADER_WITHIN_LINES = 20
+CLOCK = r"(?i)(?:T|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]m)?\s*(?:Z|UTC|GMT|[+-][\d:]+)?"
+FILLER = re.compile(r"(?i)\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\bat\b|(?<=\d)(?:st|nd|rd|th)\b")
+PLAIN_DATES = ("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d %b %y")
+DAY_FIRST = (*PLAIN_DATES, "%d %m %Y", "%d %m %y")
+MONTH_FIRST = (*PLAIN_DATES, "%m %d %Y", "%m %d %y")
+MONTH_WORDS = {word.lower() for word in (*calendar.month_name, *calendar.month_abbr)}
+GROUPED_NUMBER = re.compile(r"-?[1-9]\d{0,2}(?:[,.'’\s]\d{3}){1,4}")
+PLAIN_NUMBER = re.compile(r"(-?\d{1,15})(?:[.,]00?)?")
+NO_NUMBER = {"", "-", "–", "—", "n/a", "na", "nan", "null"}
+
+
+def squash(heading: str) -> str:
+    """A heading without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", heading.casefold())
+
+
+def read_records(
+    text: bytes, headings: Mapping[str, Sequence[str]], name: str, optional: Sequence[str] = ()
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The wanted columns of UTF-8 delimited text, as strings, and the heading found for each.
+
+    `headings` gives each column's possible headings, best first. Other columns are never loaded.
+    """
+    import pyarrow as pa
+    import pyarrow.csv
+
+    start, delimiter, header, found = _find_header(text, headings, name, optional)
+    names = [str(position) for position in range(len(header))]
+    wanted = {str(position): column for column, position in found.items()}
+
+    def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
+        return "error" if row.text.strip(f"{delimiter} \t") else "skip"
+
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(text)[start:]),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=delimiter, newlines_in_values=True, invalid_row_handler=skip_if_blank
+            ),
+            pyarrow.csv.ConvertOptions(
+                include_columns=list(wanted), column_types=dict.fromkeys(wanted, pa.string())
+            ),
+        )
+    except pa.ArrowInvalid as error:  # its message quotes the row, author and all
+        row = re.search(r"Row #(\d+)", str(error))
+        where = f"row {row[1]} below the header" if row else "what is below the header"
+        raise HighseasonError(
+            f"{name}: {where} does not fit its {len(header)} columns; "
+            "mend it, or download the file again if it was cut short"
+        ) from None
+    records = table.to_pandas(types_mapper=pd.ArrowDtype).rename(columns=wanted)
+    for column in records:
+        records[column] = records[column].str.strip()
+    records = records[(records != "").any(axis="columns")].reset_index(drop=True)
+    return records, {column: header[position] for column, position in found.items()}
+
+
+def _find_header(
+    text: bytes, headings: Mapping[str, Sequence[str]], name: str, optional: Sequence[str]
+) -> tuple[int, str, list[str], dict[str, int]]:
+    """Where the rows begin, their delimiter, the header, and each wanted column's position."""
+    start, fewest_missing = 0, [column for column in headings if column not in optional]
+    for line in islice(text[:100_000].splitlines(keepends=True), HEADER_WITHIN_LINES):
+        start += len(line)
+        for delimiter in ",;\t|":
+            header = next(csv.reader([line.decode("utf-8-sig", "replace")], delimiter=delimiter))
+            squashed = [squash(heading) for heading in header]
+            found = {
+                column: squashed.index(squash(choice))
+                for column, choices in headings.items()
+                for choice in reversed(choices)
+                if squash(choice) in squashed
+            }
+            missing = [column for column in headings if column not in (*found, *optional)]
+            if not missing:
+                return start, delimiter, header, found
+            fewest_missing = min(fewest_missing, missing, key=len)
+    raise MissingColumnError(fewest_missing[0], headings[fewest_missing[0]][0], name)
+
+
+class MissingColumnError(HighseasonError):
+    def __init__(self, column: str, heading: str, name: str) -> None:
+        super().__init__(f"{name} has no column headed {heading!r}")
+        self.column = column
+
+
+def read_days(texts: pd.Series, name: str, date_format: str | None = None) -> pd.Series:
+    """The day in each text, as written. All must agree on the order of day and month."""
+    codes, distinct = texts.str.replace(CLOCK, " ", regex=True).factorize()
+    if date_format:
+        readings = [[_read_day(text, [_words(_without_clock(date_format))]) for text in distinct]]
+    else:
+        readings = [[_read_day(text, DAY_FIRST) for text in distinct]]
+        if any(re.match(r"\s*\d\d?\W+\d", text) for text in distinct):
+            readings.append([_read_day(text, MONTH_FIRST) for text in distinct])
+    whole = [days for days in readings if None not in days]
+    if not whole:
+        text = distinct[min(readings, key=lambda days: days.count(None)).index(None)]
+        raise HighseasonError(
+            f"{name}: cannot read {_masked(text)!r} as a date; mend it, or set `date_format`"
+        )
+    for text, one, other in zip(distinct, whole[0], whole[-1], strict=True):
+        if one != other:
+            raise HighseasonError(
+                f"{name}: {_masked(text)!r} may be {one} or {other}; "
+                'set `date_format`, such as "%d/%m/%Y"'
+            )
+    return pd.Series(pd.to_datetime(whole[0])[codes], texts.index)
+
+
+def _without_clock(date_format: str) -> str:
+    return re.sub(r"T?%[HI]\W%M(\W%S)?(\W%f)?\s*(%p)?\s*(%[zZ]|Z)?", " ", date_format)
+
+
+def _words(text: str) -> str:
+    return " ".join(re.split(r"[\s,./-]+", re.sub("%[aA]", "", FILLER.sub("", text)))).strip()
+
+
+def _read_day(text: str, formats: Sequence[str]) -> date | None:
+    words = _words(text)
+    for date_format in formats:
+        with suppress(ValueError, re.error):
+            day = datetime.strptime(words, date_format).date()
+            return day if 1970 <= day.year < 2200 else None
+    return None
+
+
+def read_counts(texts: pd.Series, name: str) -> pd.Series:
+    """Whole numbers as floats, NaN where there is none. Any separator groups thousands."""
+    codes, distinct = texts.factorize()
+    counts = pd.Series([_read_count(text, name) for text in distinct], dtype=float)
+    return pd.Series(counts.to_numpy()[codes], texts.index)
+
+
+def _read_count(text: str, name: str) -> int | None:
+    text = text.replace("−", "-")
+    if text.lower() in NO_NUMBER:
+        return None
+    if GROUPED_NUMBER.fullmatch(text):
+        return int(re.sub(r"[^-\d]", "", text))
+    if plain := PLAIN_NUMBER.fullmatch(text):
+        return int(plain[1])
+    raise HighseasonError(f"{name}: {_masked(text)!r} is not a whole number; mend it")
+
+
+def _masked(text: str) -> str:
+    """Fit for a message. Messages are stored, and a misplaced cell may hold an author's name."""
+    words = re.sub(
+        r"\S*[^\W\d]\S*",
+        lambda word: word[0] if re.sub(r"[\W\d]", "", word[0].lower()) in MONTH_WORDS else "…",
+        text[:60],
+    )
+    return " ".join(words.split())
