@@ -1,0 +1,1 @@
+"""The Temporal Fusion Transformer. Only `model`, `candidate` and `windows` load without torch."""
