@@ -19,6 +19,7 @@ create table store.posts (
     downloaded_at timestamp not null
 );
 
+-- A page's payload is the rows read from it, as CSV: the page itself would name authors.
 create table store.forum_pages (
     destination varchar not null,
     source varchar not null,
@@ -30,7 +31,8 @@ create table store.forum_pages (
 create table store.forum_progress (
     destination varchar not null,
     source varchar not null,
+    listing varchar not null,  -- what is read; if the settings change it, the backfill restarts
     is_backfilled boolean not null,  -- until then, monthly counts would be too low
-    complete_through date,  -- the day on which the last finished pass began
+    complete_through date,  -- the day on which the last finished pass began, or an export ends
     bookmark json  -- where an interrupted pass goes on
 );

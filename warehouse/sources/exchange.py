@@ -49,6 +49,12 @@ class Reply:
         return parsed if isinstance(parsed, dict) else {}
 
     @property
+    def has_known_end(self) -> bool:
+        """Otherwise the server just hung up, and only the content can show that it is whole."""
+        framing = ("Content-Length", "Transfer-Encoding", "Content-Encoding")
+        return any(header in self.headers for header in framing)
+
+    @property
     def looks_like_challenge(self) -> bool:
         """Ask only of a reply that is of no use: a good page may mention a captcha too."""
         start = self.body[:200_000].lower()

@@ -15,7 +15,8 @@ from warehouse.errors import HighseasonError
 HEADER_WITHIN_LINES = 20
 CLOCK = r"(?i)(?:T|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]m)?\s*(?:Z|UTC|GMT|[+-][\d:]+)?"
 FILLER = re.compile(r"(?i)\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\bat\b|(?<=\d)(?:st|nd|rd|th)\b")
-PLAIN_DATES = ("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d %b %y")
+ISO_DATE = "%Y %m %d"
+PLAIN_DATES = (ISO_DATE, "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d %b %y")
 DAY_FIRST = (*PLAIN_DATES, "%d %m %Y", "%d %m %y")
 MONTH_FIRST = (*PLAIN_DATES, "%m %d %Y", "%m %d %y")
 MONTH_WORDS = {word.lower() for word in (*calendar.month_name, *calendar.month_abbr)}
@@ -104,7 +105,8 @@ def read_days(texts: pd.Series, name: str, date_format: str | None = None) -> pd
     """The day in each text, as written. All must agree on the order of day and month."""
     codes, distinct = texts.str.replace(CLOCK, " ", regex=True).factorize()
     if date_format:
-        readings = [[_read_day(text, [_words(_without_clock(date_format))]) for text in distinct]]
+        formats = [_words(_without_clock(date_format)), ISO_DATE]
+        readings = [[_read_day(text, formats) for text in distinct]]
     else:
         readings = [[_read_day(text, DAY_FIRST) for text in distinct]]
         if any(re.match(r"\s*\d\d?\W+\d", text) for text in distinct):

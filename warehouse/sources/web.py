@@ -34,6 +34,10 @@ def _check_url(text: str) -> str:
 Url = Annotated[str, AfterValidator(_check_url)]
 
 
+class NotFoundError(HighseasonError):
+    """The server has no such page."""
+
+
 class WebSettings(Section):
     """The [web] table. Times are in seconds."""
 
@@ -164,9 +168,8 @@ class Site:
             if reply.status == 200 or reply.status in expect:
                 return reply
             if reply.status not in REDIRECTS or "Location" not in reply.headers:
-                raise HighseasonError(
-                    f"{self.provider} answered HTTP {reply.status} for {path}; check `url`"
-                )
+                kind = NotFoundError if reply.status in (404, 410) else HighseasonError
+                raise kind(f"{self.provider} answered HTTP {reply.status} for {path}; check `url`")
             url = self.resolve(reply.headers["Location"], url)
             for secret in secrets.items():  # a redirect may repeat the query
                 url = url.replace(urlencode([secret]), "")

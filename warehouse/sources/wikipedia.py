@@ -14,7 +14,6 @@ from warehouse.sources.web import Url
 FIRST_DAY = "20150701"
 # The API allows 200 requests a minute to those who give a contact, and 10 to others.
 DELAY_WITH_CONTACT, DELAY_WITHOUT = 0.3, 6.0
-ANONYMOUS_BURST = 9
 
 Article = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"[^.\s]")]
 
@@ -43,8 +42,7 @@ class WikipediaViews(Source):
 
     def _views(self, article: str, context: Context) -> Download | None:
         site = context.web.site(self.provider, self.url)
-        if site.requests_sent >= ANONYMOUS_BURST:
-            site.delay = DELAY_WITH_CONTACT if context.web.settings.contact else DELAY_WITHOUT
+        site.delay = DELAY_WITH_CONTACT if context.web.settings.contact else DELAY_WITHOUT
         # A month cut by the range, or not yet loaded to its end, comes as a smaller sum unflagged.
         last_month = pd.Period(context.today - pd.Timedelta(days=1), "M") - 1
         title = quote(article.replace(" ", "_"), safe="")

@@ -1,0 +1,102 @@
+"""A forum's threads from a licensed export."""
+
+import datetime as dt
+from collections.abc import Iterator
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from warehouse.errors import HighseasonError
+from warehouse.forums.engine import THREAD_COLUMNS, Engine, Page
+from warehouse.sources.records import MissingColumnError, read_counts, read_days, read_records
+from warehouse.sources.source import Context
+from warehouse.sources.unpack import read_file, unpack
+
+USUAL_HEADINGS = {  # by setting, best first
+    "title": ("title", "subject"),
+    "date": ("created", "created at", "creation date", "date", "posted on", "last post"),
+    "replies": ("replies", "answer count", "answers"),
+    "id": ("thread id", "topic id", "question id", "id"),
+}
+
+
+class ForumFile(Engine):
+    engine: Literal["file"] = "file"
+    file: Path
+    # Column headings, where they are not the usual ones. "" says that there is no such column.
+    title: str | None = None
+    date: str | None = None
+    replies: str | None = None
+    id: str | None = None
+    dated_by: Literal["creation", "last_post"] | None = None  # by default, as the heading suggests
+    date_format: str | None = None
+    encoding: str = "utf-8"
+
+    @property
+    def provider(self) -> str:
+        return self.file.name
+
+    @property
+    def listing(self) -> str:
+        return "file"  # next month's export may have another name
+
+    def pages(self, cursor: Any, seen_through: dt.date | None, context: Context) -> Iterator[Page]:
+        name = self.file.name
+        threads, headings = self._read_records(context)
+        if threads.empty:
+            raise HighseasonError(f"{name} has no thread below its header; export it again")
+        suggested = "last_post" if "last" in headings["date"].lower() else "creation"
+        by_creation = (self.dated_by or suggested) == "creation"
+        threads["posted_on"] = read_days(threads.pop("date"), name, self.date_format)
+        threads["replies"] = read_counts(threads["replies"], name) if "replies" in threads else None
+        threads = threads.astype({"replies": float})
+        if "id" not in threads:
+            threads = threads.drop_duplicates()
+            threads["id"] = _invent_ids(threads, by_creation)
+        elif (threads["id"] == "").any():
+            raise HighseasonError(f'{name} has threads without an id; mend them, or set id = ""')
+        yield Page(
+            name,
+            threads.rename(columns={"id": "thread_id"})[THREAD_COLUMNS],
+            by_creation,
+            next_cursor=None,
+            complete_through=threads["posted_on"].max().date() + dt.timedelta(days=1),
+        )
+
+    def _read_records(self, context: Context) -> tuple[pd.DataFrame, dict[str, str]]:
+        name, limit_mb = self.file.name, context.web.settings.size_limit_mb
+        text = unpack(read_file(context.folder / self.file, limit_mb), limit_mb, name)
+        try:
+            text = text.decode(self.encoding).encode()
+        except (UnicodeError, LookupError):
+            raise HighseasonError(
+                f'{name} is not {self.encoding} text; set `encoding`, such as "cp1252" or "utf-16"'
+            ) from None
+        headings = {
+            key: [heading] if (heading := getattr(self, key)) else usual
+            for key, usual in USUAL_HEADINGS.items()
+            if getattr(self, key) != "" or key in ("title", "date")
+        }
+        try:
+            return read_records(text, headings, name, optional=[] if self.id else ["id"])
+        except MissingColumnError as error:
+            raise HighseasonError(f"{error}; set `{error.column}` to its heading") from None
+
+
+def _invent_ids(threads: pd.DataFrame, is_dated_by_creation: bool) -> pd.Series:
+    """Ids that a later export of the same threads will give again.
+
+    Namesakes are told apart by their day of creation. A last post's day moves, so there they are
+    numbered instead.
+    """
+    if is_dated_by_creation:
+        marks = threads["posted_on"].astype("int64")
+    else:
+        marks = threads.groupby("title")["posted_on"].rank(method="first")
+    ids = [
+        blake2b(f"{mark} {title}".encode(), digest_size=8).hexdigest()
+        for mark, title in zip(marks, threads["title"], strict=True)
+    ]
+    return pd.Series(ids, threads.index, dtype=threads["title"].dtype)
