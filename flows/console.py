@@ -20,3 +20,7 @@ def every_few_seconds(report: Callable[[int, int], None]) -> Callable[[int, int]
             report(done, total)
 
     return throttled
+
+
+def say_waiting() -> None:
+    say("Waiting for another run of this project to finish")

@@ -32,8 +32,8 @@ class History:
 
     Arrays begin at `start` and have one value a month, NaN where it is unknown. `visitors` ends
     with the last count. Signals run on through the horizon, since they are often ahead of the
-    counts. They are named "cases", "posts", "text", "trends:<keyword>", "wikipedia:<article>" or
-    "signal:<name>".
+    counts. They are named "cases", "text", "posts:<forum>", "trends:<keyword>",
+    "wikipedia:<article>" or "signal:<name>".
     """
 
     profile: Profile

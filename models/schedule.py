@@ -1,7 +1,7 @@
 """Which snapshots a run fits: the live one, the backtests, and those for tuning."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from datetime import date
 from hashlib import blake2b
 
@@ -16,7 +16,7 @@ from models.model import Budget
 # for, and last month's live fit can serve as this month's backtest.
 HORIZON = 24
 ORIGINS = 24
-# Costly models are backtested where the origin's ordinal divides by this. A fixed calendar grid
+# Costly models are backtested every so many months, counted from December. A fixed calendar grid
 # lets one month's backtests be reused by the next.
 COSTLY_STEP: dict[Budget, int] = {"full": 4, "small": 12}
 COSTLY_SAMPLE = 12  # destinations
@@ -38,6 +38,18 @@ class Schedule:
     def tuning_for(self, trial: Trial) -> History | None:
         return self.live_tuning if trial is self.live else self.backtest_tuning
 
+    @property
+    def tunings(self) -> list[History]:
+        needed = dict.fromkeys(map(self.tuning_for, self.costly))
+        return [history for history in needed if history is not None]
+
+    def replace_histories(self, change: Callable[[History], History]) -> None:
+        changed = {trial: replace(trial, history=change(trial.history)) for trial in self.trials}
+        self.trials = list(changed.values())
+        self.costly = [changed[trial] for trial in self.costly]
+        self.live_tuning = self.live_tuning and change(self.live_tuning)
+        self.backtest_tuning = self.backtest_tuning and change(self.backtest_tuning)
+
 
 def make_schedules(
     archive: Archive, horizons: Mapping[str, int], budget: Budget
@@ -50,7 +62,7 @@ def make_schedules(
         history = archive.snapshot(key, archive.today, max(horizon, HORIZON))
         assert history is not None
         backtests = _backtests(archive, key, history.origin)
-        on_grid = [t for t in backtests if t.history.origin.ordinal % COSTLY_STEP[budget] == 0]
+        on_grid = [t for t in backtests if t.history.origin.month % COSTLY_STEP[budget] == 0]
         live = Trial(archive.today, history, {})
         trials = [*backtests, live]
         schedules[key] = Schedule(

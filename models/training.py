@@ -1,7 +1,7 @@
 """Fit models at every trial of every schedule."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, Literal
@@ -59,7 +59,7 @@ class Training:
             for key, schedule in self.schedules.items():
                 for trial in schedule.costly if models[key].is_costly else schedule.trials:
                     model = tuned.get((name, schedule.tuning_for(trial)), models[key])
-                    if self.admits(name, model, trial):
+                    if self.admits(name, model, trial.history):
                         batches[name, model, trial.as_of].append(trial)
         self._forecast(
             [
@@ -73,14 +73,29 @@ class Training:
         trials = [t for schedule in self.schedules.values() for t in schedule.trials if t.forecasts]
         return dict(zip(trials, combine(trials), strict=True)) if trials else {}
 
+    def what_if(self, lineup: Lineup, changed: Sequence[History]) -> dict[str, Combination]:
+        """The live forecasts again, from changed snapshots. They are weighted as the real ones."""
+        schedules = {}
+        for history in changed:
+            schedule = self.schedules[history.profile.key]
+            trials = [Trial(schedule.live.as_of, history, {})]
+            schedules[history.profile.key] = replace(schedule, trials=trials, costly=trials)
+        Training(schedules, self.runner).fit(lineup)
+        whole = {
+            key: replace(s, trials=[*s.trials[:-1], schedules.get(key, s).live])
+            for key, s in self.schedules.items()
+        }
+        combinations = Training(whole, self.runner).combine()
+        return {key: combinations[s.live] for key, s in schedules.items() if s.live.forecasts}
+
     def tune(self, lineup: Mapping[str, Mapping[str, Any]]) -> dict[tuple[str, Any], Any]:
         """Each model with its open settings chosen, by name and tuning snapshot."""
         jobs = [
             Job(name, model.tune, history)
             for name, models in lineup.items()
             for key, model in models.items()
-            if type(model).tune is not Model.tune
-            for history in _tuning_snapshots(self.schedules[key])
+            if key in self.schedules and type(model).tune is not Model.tune
+            for history in self.schedules[key].tunings
             if model.objection(history) is None
         ]
         tuned = {}
@@ -91,18 +106,18 @@ class Training:
                 tuned[job.owner, history] = outcome.value
         return tuned
 
-    def admits(self, name: str, model: Any, trial: Trial) -> bool:
+    def admits(self, name: str, model: Any, history: History) -> bool:
         """Whether the model can be fitted there. Its answer for the live fit goes on record."""
-        objection = model.objection(trial.history)
-        if self.is_live(trial):
-            run = self.run_of(name, trial.history)
+        objection = model.objection(history)
+        if self.is_live(history):
+            run = self.run_of(name, history)
             run.settings = repr(model)
             if objection:
                 run.status, run.reason = "skipped", objection
         return objection is None
 
-    def is_live(self, trial: Trial) -> bool:
-        return trial is self.schedules[trial.history.profile.key].live
+    def is_live(self, history: History) -> bool:
+        return history is self.schedules[history.profile.key].live.history
 
     def run_of(self, name: str, history: History) -> ModelRun:
         key = history.profile.key
@@ -126,15 +141,10 @@ class Training:
                 elif forecast is not None:
                     checked = replace(outcome, error="its forecast is incomplete or not finite")
                 self.run_of(name, trial.history).record(
-                    checked, self.is_live(trial), 1 / len(trials)
+                    checked, self.is_live(trial.history), 1 / len(trials)
                 )
         if singly:
             self._forecast(singly)
-
-
-def _tuning_snapshots(schedule: Schedule) -> Iterable[History]:
-    needed = [schedule.tuning_for(trial) for trial in schedule.costly]
-    return [history for history in dict.fromkeys(needed) if history is not None]
 
 
 def _is_whole(forecast: Forecast, history: History) -> bool:

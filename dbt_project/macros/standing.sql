@@ -1,0 +1,9 @@
+{# The rows of a results table that belong to each destination's standing forecast. #}
+{% macro standing(table) -%}
+    (
+        select results.*
+        from {{ source('results', table) }} as results
+        semi join {{ ref('int_standings') }} as standings
+            on results.destination = standings.destination and results.run_id = standings.run_id
+    )
+{%- endmacro %}

@@ -1,0 +1,52 @@
+-- For each destination and group: its latest attempt, and the run whose forecast stands.
+with outcomes as (
+    select
+        outcomes.*,
+        publications.as_of,
+        publications.is_replay
+    from {{ source('store', 'outcomes') }} as outcomes
+    inner join {{ ref('stg_publications') }} as publications
+        on outcomes.run_id = publications.run_id
+    where publications.is_eligible
+),
+
+latest as (
+    select * from outcomes
+    qualify row_number() over (partition by destination order by as_of desc, run_id desc) = 1
+),
+
+standing as (
+    select * from outcomes
+    where outcome = 'forecast'
+    qualify row_number() over (partition by destination order by as_of desc, run_id desc) = 1
+),
+
+month_before as (
+    select
+        standing.destination,
+        arg_max(outcomes.forecast_run_id, (outcomes.as_of, outcomes.run_id)) as forecast_run_id
+    from standing
+    inner join outcomes
+        on
+            standing.destination = outcomes.destination
+            and outcomes.as_of < date_trunc('month', standing.as_of)
+    group by standing.destination
+)
+
+select
+    destinations.destination,
+    destinations.is_group,
+    latest.outcome,
+    latest.reason,
+    standing.run_id,
+    standing.forecast_run_id,
+    month_before.forecast_run_id as previous_forecast_run_id,
+    standing.as_of,
+    standing.is_replay,
+    standing.origin,
+    standing.counted_months,
+    standing.run_id != latest.run_id as is_stale
+from {{ source('settings', 'destinations') }} as destinations
+left join latest on destinations.destination = latest.destination
+left join standing on destinations.destination = standing.destination
+left join month_before on destinations.destination = month_before.destination

@@ -1,0 +1,9 @@
+select
+    destination,
+    first_month,
+    last_month,
+    direction,
+    is_declared,
+    is_ongoing
+from {{ standing('disruptions') }}
+order by destination, first_month

@@ -1,0 +1,9 @@
+select
+    destination,
+    keyword,
+    rank,
+    correlation,
+    is_used,
+    is_discovered
+from {{ standing('keywords') }}
+order by destination, rank, keyword

@@ -1,0 +1,8 @@
+select
+    destination,
+    topic,
+    month,
+    share,
+    top_words
+from {{ standing('topics') }}
+order by destination, topic, month

@@ -1,0 +1,82 @@
+"""`highseason sql`: query the published file."""
+
+import shutil
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from flows.console import say
+from warehouse.errors import HighseasonError
+from warehouse.export import XLSX_ROWS, replacing, save_csv, save_xlsx, write_csv
+from warehouse.project import Project
+
+ROWS_SHOWN = 200
+
+
+@contextmanager
+def open_published(project: Project) -> Iterator[duckdb.DuckDBPyConnection]:
+    path = project.published_file
+    if not path.exists():
+        raise HighseasonError("nothing is published yet; run `highseason run` first")
+    try:
+        offline = {"autoinstall_known_extensions": "false"}
+        published = duckdb.connect(path, read_only=True, config=dict(offline))
+    except duckdb.Error as error:
+        raise HighseasonError(
+            f"{path.name} cannot be read ({_first_line(error)}); publish it again with "
+            "`highseason run --stage publish`"
+        ) from None
+    with published:
+        yield published
+
+
+def sql(options: Namespace) -> None:
+    with open_published(Project(options.project)) as published:
+        if published.sql("from destinations select 1 where is_simulated").fetchone():
+            say("This project's data is simulated.")
+        try:
+            result = published.sql(options.query)
+            if result is None:
+                raise HighseasonError("the query gives no rows; write a SELECT")
+            if options.output:
+                _save(result, options.output)
+            elif options.csv:
+                write_csv(sys.stdout, result.columns, _rows(result))
+            else:
+                show(result)
+        except duckdb.Error as error:
+            cause = " ".join(str(error).partition("\nLINE")[0].split())
+            raise HighseasonError(
+                f'{cause} (`highseason sql "show tables"` lists them all)'
+            ) from None
+
+
+def show(result: duckdb.DuckDBPyRelation) -> None:
+    result.show(max_rows=ROWS_SHOWN, max_width=shutil.get_terminal_size((10_000, 0)).columns)
+
+
+def _rows(result: duckdb.DuckDBPyRelation) -> Iterator[tuple]:
+    while rows := result.fetchmany(10_000):
+        yield from rows
+
+
+def _save(result: duckdb.DuckDBPyRelation, path: Path) -> None:
+    match path.suffix.lower():
+        case ".csv":
+            save_csv(path, result.columns, _rows(result))
+        case ".xlsx":
+            save_xlsx(path, result.columns, result.fetchmany(XLSX_ROWS + 1))
+        case ".parquet":
+            with replacing(path) as draft:
+                result.write_parquet(str(draft))
+        case _:
+            raise HighseasonError(f"{path.name} must end in .csv, .parquet or .xlsx")
+    say(f"Wrote {path}")
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]

@@ -1,0 +1,61 @@
+"""The train flow: refit every model, backtest, combine, and gate the forecasts."""
+
+from collections import Counter
+
+from prefect import flow, get_run_logger
+from prefect.states import State
+
+from flows.admission import admit
+from flows.build import ensure_features
+from flows.compute import project_runner
+from flows.console import every_few_seconds
+from flows.model_settings import project_lineup, project_readers
+from flows.results import Results
+from flows.snapshots import load_archive
+from flows.stage import as_stage, step
+from models.forum_stage import read_forums
+from models.schedule import make_schedules
+from models.training import Lineup, Training
+from warehouse.gate import standing_forecasts
+from warehouse.project import Project
+from warehouse.runs import Run
+from warehouse.store import open_store
+
+
+@flow(name="train", flow_run_name="train")
+def train(project: str = ".", run_id: int | None = None) -> State | None:
+    """Refit and backtest every model on the feature tables."""
+    return as_stage(_train, project, run_id)
+
+
+def _train(project: Project, run: Run) -> None:
+    settings = project.settings
+    lineup, readers = project_lineup(settings), project_readers(settings)
+    ensure_features(project, run)
+    archive = load_archive(project, run.as_of)
+    horizons, turned_away = admit(project, archive)
+    with open_store(project) as store:
+        results = Results(settings, run, standing_forecasts(store, run))
+    results.outcomes |= {outcome.destination: outcome for outcome in turned_away}
+    with project_runner(project, run.is_replay) as runner:
+        training = Training(make_schedules(archive, horizons, settings.budget), runner)
+        readers = {key: readers[key] for key in horizons}
+        readings = step("read forum titles", read_forums, training, readers)
+        for name in lineup:
+            step(f"fit {name}", _fit, training, lineup, name)
+        step("combine and gate", results.gather, training, lineup, horizons, readings)
+    with open_store(project) as store:
+        results.save(store)
+
+
+def _fit(training: Training, lineup: Lineup, name: str) -> None:
+    logger = get_run_logger()
+    training.runner.on_progress = every_few_seconds(
+        lambda done, total: logger.info("%s: %d of %d jobs", name, done, total)
+    )
+    training.fit({name: lineup[name]})
+    runs = [run for run in training.runs.values() if run.model == name]
+    statuses = ", ".join(f"{n} {status}" for status, n in Counter(r.status for r in runs).items())
+    fits, reused = sum(run.fits for run in runs), sum(run.reused_fits for run in runs)
+    if runs:
+        logger.info("%s: %s (%d fits, %d reused)", name, statuses, fits, reused)

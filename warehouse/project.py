@@ -1,0 +1,55 @@
+"""A user's project folder, and where things lie in it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from warehouse.errors import HighseasonError
+
+if TYPE_CHECKING:
+    from warehouse.settings import Settings
+
+SETTINGS_FILE = "highseason.toml"
+
+
+class Project:
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder).expanduser().resolve()
+        self.settings_file = self.folder / SETTINGS_FILE
+        if not self.settings_file.is_file():
+            raise HighseasonError(
+                f"there is no {SETTINGS_FILE} in {self.folder}; "
+                "pass --project DIR, or make a project with `highseason init DIR`"
+            )
+        self.published_file = self.folder / "warehouse.duckdb"
+        self.reports = self.folder / "reports"
+        self.private = self.folder / ".highseason"
+        self.store_file = self.private / "store.duckdb"  # the system of record
+        self.build_file = self.private / "build.duckdb"  # dbt's tables, made anew by each run
+        self.status_file = self.private / "status.json"
+        self.publications = self.private / "publications"
+
+    @cached_property
+    def settings(self) -> "Settings":
+        from warehouse.settings import load_settings  # `status` and `sql` do without pandas
+
+        return load_settings(self.settings_file)
+
+    @contextmanager
+    def locked(self, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+        """Be the only writer. The lock may be nested, and it dies with its process."""
+        from filelock import FileLock, Timeout
+
+        self.private.mkdir(exist_ok=True)
+        lock = FileLock(self.private / "writer.lock", is_singleton=True)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            on_wait()
+            lock.acquire(poll_interval=0.5)
+        try:
+            yield
+        finally:
+            lock.release()

@@ -1,0 +1,135 @@
+"""Replace the file that analysts read, in one rename."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import file_digest
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from warehouse import clock
+from warehouse.errors import HighseasonError
+from warehouse.export import replacing
+from warehouse.project import Project
+from warehouse.runs import Run
+from warehouse.store import OFFLINE, Store, open_store, transaction
+
+KEPT = 2  # publications: the current one, and one to go back to
+STANDING = "from store.runs where published_hash is not null and withdrawn_at is null"
+
+
+def publish(project: Project, run: Run, manifest: Any) -> Path | None:
+    """Publish the marts. If the old file had been written to, say where it was set aside."""
+    project.publications.mkdir(exist_ok=True)
+    edition = project.publications / f"{run.run_id}.duckdb"
+    with replacing(edition) as draft:
+        _export(project.build_file, draft, manifest)
+    with open_store(project) as store:
+        with _swapping(project, store, edition) as set_aside:
+            # Recorded before the rename: a forecast that anyone saw is then always in the history.
+            store.execute(
+                "update store.runs set published_hash = ? where run_id = ?",
+                [_hash(edition), run.run_id],
+            )
+        _prune(project, store)
+    return set_aside
+
+
+def roll_back(project: Project) -> tuple[int, int]:
+    """Withdraw the last publication and put back the one before. Returns both runs' numbers."""
+    with open_store(project) as store:
+        runs = store.execute(f"select run_id {STANDING} order by run_id desc limit 2").fetchall()
+        if len(runs) < 2 or not (edition := project.publications / f"{runs[1][0]}.duckdb").exists():
+            raise HighseasonError(
+                "there is no earlier publication to go back to; only the last two are kept"
+            )
+        with _swapping(project, store, edition):
+            store.execute(
+                "update store.runs set withdrawn_at = ? where run_id = ?", [clock.now(), runs[0][0]]
+            )
+    return runs[0][0], runs[1][0]
+
+
+def marts(manifest: Any) -> list[Any]:
+    nodes = manifest.nodes.values()
+    return [node for node in nodes if node.resource_type == "model" and "marts" in node.fqn]
+
+
+def _export(build_file: Path, path: Path, manifest: Any) -> None:
+    def quoted(text: object) -> str:
+        return "'" + str(text).replace("'", "''") + "'"
+
+    # The oldest format, which DuckDB 1.x clients can open.
+    config = OFFLINE | {"storage_compatibility_version": "v1.0.0"}
+    with duckdb.connect(path, config=config) as edition:
+        edition.execute(f"attach {quoted(build_file)} as build (read_only)")
+        with transaction(edition):
+            for mart in marts(manifest):
+                table = f'"{mart.name}"'
+                edition.execute(f"create table {table} as from build.main.{table}")
+                edition.execute(f"comment on table {table} is {quoted(mart.description)}")
+                for column in mart.columns.values():
+                    comment = quoted(column.description)
+                    edition.execute(f'comment on column {table}."{column.name}" is {comment}')
+        edition.execute("checkpoint")  # closing would do it too, but would hide a full disk
+
+
+@contextmanager
+def _swapping(project: Project, store: Store, edition: Path) -> Iterator[Path | None]:
+    with replacing(project.published_file) as draft:
+        shutil.copyfile(edition, draft)
+        draft.chmod(0o444)  # clients open files for writing unless they cannot
+        yield _set_aside_if_written(project.published_file, store)
+
+
+def _set_aside_if_written(path: Path, store: Store) -> Path | None:
+    log = Path(f"{path}.wal")
+    if not log.exists():
+        if not path.exists():
+            return None
+        is_ours = store.execute(
+            "from store.runs where published_hash = ?", [_hash(path)]
+        ).fetchone()
+        if is_ours and not _is_open_for_writing(path):
+            return None
+    aside = path.with_stem(f"{path.stem}-set-aside-{clock.now():%Y%m%dT%H%M%S%f}")
+    if path.exists():
+        aside.hardlink_to(path)  # the same file, so a client that still has it open loses nothing
+    if log.exists():
+        log.rename(f"{aside}.wal")
+    return aside
+
+
+def _is_open_for_writing(path: Path) -> bool:
+    try:
+        duckdb.connect(path, read_only=True, config=OFFLINE).close()
+    except duckdb.Error:
+        return True
+    return False
+
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+def _prune(project: Project, store: Store) -> None:
+    """Drop what no publication can show again. Forecasts and downloads are never dropped."""
+    kept = store.execute(f"select run_id {STANDING} order by run_id desc limit {KEPT}").fetchall()
+    names = {f"{run_id}.duckdb" for (run_id,) in kept}
+    for path in project.publications.iterdir():
+        if path.name not in names:
+            path.unlink()
+    needed = f"""
+        select destination, run_id
+        from store.outcomes join (select * {STANDING}) using (run_id)
+        where outcome = 'forecast'
+        qualify row_number() over (
+            partition by destination, is_replay order by as_of desc, run_id desc
+        ) <= {KEPT}
+    """
+    tables = store.execute("select table_name from duckdb_tables() where schema_name = 'results'")
+    for (table,) in tables.fetchall():
+        store.execute(f"delete from results.{table} where (destination, run_id) not in ({needed})")
