@@ -58,11 +58,11 @@ def _read_pass(
     pages_seen: set[int] = set()
     for page in _resume(forum, progress, context):
         _check_plausible(page, forum, today)
-        if page.next_cursor is not None:
+        if page.listed_on is not None:
             _check_advancing(page, pages_seen, forum)
         with ledger.transaction():
-            new = ledger.add(page, forum.first_day, is_backfill=through is None)
-            is_last = page.next_cursor is None or _has_caught_up(page, forum, ledger, through)
+            is_new = ledger.add(page, forum.first_day, is_backfill=through is None)
+            is_last = page.next_cursor is None or _has_caught_up(page, forum, is_new.index, through)
             if not is_last:
                 ledger.mark(Progress(through, began_on, page.next_cursor))
             elif ledger.has_threads():
@@ -71,7 +71,7 @@ def _read_pass(
                 raise HighseasonError(
                     f"{forum.provider} has no thread to read; check the address and `since`"
                 )
-        yield new
+        yield int(is_new.sum())
         if is_last:
             return
 
@@ -96,7 +96,7 @@ def _read_again_from(complete_through: date, forum: Engine) -> date:
     return day - TIME_ZONES
 
 
-def _has_caught_up(page: Page, forum: Engine, ledger: Ledger, through: date | None) -> bool:
+def _has_caught_up(page: Page, forum: Engine, changed_ids: pd.Index, through: date | None) -> bool:
     """Whether the rest of a newest-first listing is either stored or unwanted."""
     if page.listed_on is None or page.listed_on.empty:
         return False
@@ -107,7 +107,7 @@ def _has_caught_up(page: Page, forum: Engine, ledger: Ledger, through: date | No
     # Only the last row tells: old threads may be pinned above new ones.
     last = page.listed_on.index[-1]
     is_old = page.listed_on[last] < pd.Timestamp(_read_again_from(through, forum))
-    return is_old and not ledger.was_just_changed(page.threads["thread_id"][last])
+    return is_old and page.threads["thread_id"][last] not in changed_ids
 
 
 def _check_plausible(page: Page, forum: Engine, today: date) -> None:
@@ -117,13 +117,15 @@ def _check_plausible(page: Page, forum: Engine, today: date) -> None:
             f"{forum.provider} dates a thread {latest:%Y-%m-%d}, which is in the future; "
             "check the dates and `date_format`"
         )
+    if len(page.threads) and (page.threads["title"] == "").all():
+        raise HighseasonError(f"{forum.provider} has only empty titles; check `title`")
     if not page.threads["replies"].dropna().between(0, MOST_REPLIES).all():
         raise HighseasonError(f"{forum.provider} has an impossible reply count; check `replies`")
 
 
 def _check_advancing(page: Page, pages_seen: set[int], forum: Engine) -> None:
     fingerprint = hash(tuple(page.threads["thread_id"]))
-    if len(page.threads) > 1 and fingerprint in pages_seen:
+    if fingerprint in pages_seen:
         raise HighseasonError(
             f"{forum.provider} repeats a page at {page.address}; check `url` and the paging link"
         )

@@ -11,6 +11,7 @@ import pandas as pd
 from pydantic import Field
 
 from warehouse.section import Month, Section
+from warehouse.sources.records import tidy
 from warehouse.sources.source import Context
 from warehouse.sources.web import Site, Url
 
@@ -19,7 +20,7 @@ THREAD_COLUMNS = ["thread_id", "title", "posted_on", "replies"]  # and never an 
 
 def thread_table(threads: Iterable[tuple[int, str, date, int]]) -> pd.DataFrame:
     """From the id, title, day and reply count that an API gives for each thread."""
-    rows = [(str(int(id_)), title.strip(), day, replies) for id_, title, day, replies in threads]
+    rows = [(str(int(id_)), tidy(title), day, replies) for id_, title, day, replies in threads]
     table = pd.DataFrame(rows, columns=THREAD_COLUMNS)
     return table.astype({"posted_on": "datetime64[ns]", "replies": float})
 

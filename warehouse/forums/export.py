@@ -3,14 +3,22 @@
 import datetime as dt
 from collections.abc import Iterator
 from hashlib import blake2b
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from warehouse.errors import HighseasonError
 from warehouse.forums.engine import THREAD_COLUMNS, Engine, Page
-from warehouse.sources.records import MissingColumnError, read_counts, read_days, read_records
+from warehouse.sources.records import (
+    STRINGS,
+    MissingColumnError,
+    read_counts,
+    read_days,
+    read_records,
+)
 from warehouse.sources.source import Context
 from warehouse.sources.unpack import read_file, unpack
 
@@ -20,6 +28,7 @@ USUAL_HEADINGS = {  # by setting, best first
     "replies": ("replies", "answer count", "answers"),
     "id": ("thread id", "topic id", "question id", "id"),
 }
+LOST_ID = r"(?:\d[.,]\d+[eE]\+?\d+)?"  # empty, or rounded by a spreadsheet
 
 
 class ForumFile(Engine):
@@ -32,7 +41,7 @@ class ForumFile(Engine):
     id: str | None = None
     dated_by: Literal["creation", "last_post"] | None = None  # by default, as the heading suggests
     date_format: str | None = None
-    encoding: str = "utf-8"
+    encoding: str = "utf-8-sig"
 
     @property
     def provider(self) -> str:
@@ -45,18 +54,19 @@ class ForumFile(Engine):
     def pages(self, cursor: Any, seen_through: dt.date | None, context: Context) -> Iterator[Page]:
         name = self.file.name
         threads, headings = self._read_records(context)
-        if threads.empty:
-            raise HighseasonError(f"{name} has no thread below its header; export it again")
         suggested = "last_post" if "last" in headings["date"].lower() else "creation"
         by_creation = (self.dated_by or suggested) == "creation"
         threads["posted_on"] = read_days(threads.pop("date"), name, self.date_format)
-        threads["replies"] = read_counts(threads["replies"], name) if "replies" in threads else None
-        threads = threads.astype({"replies": float})
+        has_replies = "replies" in threads
+        threads["replies"] = read_counts(threads["replies"], name) if has_replies else np.nan
         if "id" not in threads:
-            threads = threads.drop_duplicates()
             threads["id"] = _invent_ids(threads, by_creation)
-        elif (threads["id"] == "").any():
-            raise HighseasonError(f'{name} has threads without an id; mend them, or set id = ""')
+        elif threads["id"].str.fullmatch(LOST_ID).any():
+            raise HighseasonError(
+                f"{name} has threads without an id, or with a rounded one such as 1.2E+15; "
+                'export it again, or set id = ""'
+            )
+        threads["id"] = threads["id"].str.removesuffix(".0")  # as a re-save may add
         yield Page(
             name,
             threads.rename(columns={"id": "thread_id"})[THREAD_COLUMNS],
@@ -67,22 +77,21 @@ class ForumFile(Engine):
 
     def _read_records(self, context: Context) -> tuple[pd.DataFrame, dict[str, str]]:
         name, limit_mb = self.file.name, context.web.settings.size_limit_mb
-        text = unpack(read_file(context.folder / self.file, limit_mb), limit_mb, name)
-        try:
-            text = text.decode(self.encoding).encode()
-        except (UnicodeError, LookupError):
-            raise HighseasonError(
-                f'{name} is not {self.encoding} text; set `encoding`, such as "cp1252" or "utf-16"'
-            ) from None
+        data = unpack(read_file(context.folder / self.file, limit_mb), limit_mb, name)
         headings = {
             key: [heading] if (heading := getattr(self, key)) else usual
             for key, usual in USUAL_HEADINGS.items()
             if getattr(self, key) != "" or key in ("title", "date")
         }
         try:
+            text = TextIOWrapper(BytesIO(data), self.encoding, newline="")
             return read_records(text, headings, name, optional=[] if self.id else ["id"])
         except MissingColumnError as error:
             raise HighseasonError(f"{error}; set `{error.column}` to its heading") from None
+        except (UnicodeError, LookupError):
+            raise HighseasonError(
+                f'{name} is not {self.encoding} text; set `encoding`, such as "cp1252" or "utf-16"'
+            ) from None
 
 
 def _invent_ids(threads: pd.DataFrame, is_dated_by_creation: bool) -> pd.Series:
@@ -91,12 +100,8 @@ def _invent_ids(threads: pd.DataFrame, is_dated_by_creation: bool) -> pd.Series:
     Namesakes are told apart by their day of creation. A last post's day moves, so there they are
     numbered instead.
     """
-    if is_dated_by_creation:
-        marks = threads["posted_on"].astype("int64")
-    else:
-        marks = threads.groupby("title")["posted_on"].rank(method="first")
-    ids = [
-        blake2b(f"{mark} {title}".encode(), digest_size=8).hexdigest()
-        for mark, title in zip(marks, threads["title"], strict=True)
-    ]
-    return pd.Series(ids, threads.index, dtype=threads["title"].dtype)
+    digests = (blake2b(title.encode(), digest_size=8).digest() for title in threads["title"])
+    keys = pd.Series(np.fromiter(map(int.from_bytes, digests), np.uint64), threads.index)
+    days = (threads["posted_on"] - pd.Timestamp(0)).dt.days
+    marks = days if is_dated_by_creation else days.groupby(keys).rank(method="dense").astype(int)
+    return keys.astype(STRINGS) + "-" + marks.astype(STRINGS)

@@ -14,7 +14,7 @@ from pydantic import AfterValidator, model_validator
 from warehouse.errors import HighseasonError
 from warehouse.forums.engine import Page, WebEngine
 from warehouse.sources.exchange import Reply
-from warehouse.sources.records import CLOCK, read_counts, read_days
+from warehouse.sources.records import CLOCK, read_counts, read_days, tidy
 from warehouse.sources.source import Context
 from warehouse.sources.web import Site
 
@@ -200,7 +200,7 @@ def _has_pager(document: "LexborHTMLParser", rows: list["LexborNode"]) -> bool:
 
 
 def _text(node: "LexborNode") -> str:
-    return " ".join(node.text().split())
+    return tidy(node.text())
 
 
 def _absolute(text: str, today: date) -> str:

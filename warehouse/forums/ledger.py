@@ -9,34 +9,36 @@ from io import BytesIO
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 from duckdb import DuckDBPyConnection
 
 from warehouse.forums.engine import Page
 from warehouse.payloads import keep_payload
 from warehouse.sources.source import Request
 
+BATCH_ROWS = 50_000  # bounds the memory that a large export takes
+THREAD_TYPES = pa.schema(
+    {
+        "thread_id": pa.string(),
+        "title": pa.string(),
+        "posted_on": pa.date32(),
+        "replies": pa.int32(),
+    }
+)
 OURS = "destination = $destination and source = $source"
 
-# Each thread of the page once, unless its latest stored version says the same.
+# The threads of which the store has no version, or a latest version that differs.
 FIND_CHANGES = f"""
-    create or replace temp table changed_threads as
-    with seen as (
-        select thread_id, title, posted_on::date as posted_on, replies::integer as replies
-        from page_threads
-        qualify row_number() over (
-            partition by thread_id order by posted_on desc, replies desc, title
-        ) = 1
-    ),
-    known as (
-        select thread_id, title, posted_on, is_dated_by_creation, replies
+    with known as (
         from store.posts
-        where {OURS} and thread_id in (select thread_id from page_threads)
+        where {OURS} and thread_id in (select thread_id from seen_threads)
         qualify row_number() over (partition by thread_id order by downloaded_at desc) = 1
     )
     select seen.*, known.thread_id is null as is_new
-    from seen left join known using (thread_id)
-    where (seen.title, seen.posted_on, $is_dated_by_creation, seen.replies)
-        is distinct from (known.title, known.posted_on, known.is_dated_by_creation, known.replies)
+    from seen_threads as seen left join known using (thread_id)
+    where (seen.title, seen.posted_on, seen.replies, $is_dated_by_creation)
+        is distinct from (known.title, known.posted_on, known.replies, known.is_dated_by_creation)
 """
 
 
@@ -59,7 +61,6 @@ class Ledger:
         self._store.begin()
         try:
             yield
-            self._store.execute("drop table if exists changed_threads")
         except BaseException:
             self._store.rollback()
             raise
@@ -88,57 +89,66 @@ class Ledger:
     def has_threads(self) -> bool:
         return bool(self._run(f"select 1 from store.posts where {OURS} limit 1").fetchone())
 
-    def add(self, page: Page, first_day: pd.Timestamp, is_backfill: bool) -> int:
-        """Keep the page and its new or changed threads. Returns how many are new."""
-        import pyarrow as pa
-        import pyarrow.csv
+    def add(self, page: Page, first_day: pd.Timestamp, is_backfill: bool) -> pd.Series:
+        """Keep the page and its new or changed threads. Returns, by their ids, which are new."""
+        threads = page.threads
+        if threads["thread_id"].duplicated().any():
+            threads = threads.sort_values(["posted_on", "replies"], ascending=False)
+            threads = threads.drop_duplicates("thread_id")
+        changes = []
+        for start in range(0, max(len(threads), 1), BATCH_ROWS):
+            batch = threads[start : start + BATCH_ROWS]
+            batch = batch[batch["posted_on"] >= first_day]
+            table = pa.Table.from_pandas(batch, preserve_index=False).cast(THREAD_TYPES)
+            self._keep_rows(page.address, table)
+            changes.append(self._add_versions(table, page.is_dated_by_creation, is_backfill))
+        return pd.concat(changes)
 
-        threads = page.threads[page.threads["posted_on"] >= first_day]
-        types = [pa.string(), pa.string(), pa.date32(), pa.int32()]
-        table = pa.Table.from_pandas(threads, preserve_index=False)
-        table = table.cast(pa.schema(zip(table.column_names, types, strict=True)))
-        self._store.register("page_threads", table)
-        try:
-            self._run(FIND_CHANGES, is_dated_by_creation=page.is_dated_by_creation)
-        finally:
-            self._store.unregister("page_threads")
-        new, changed = self._store.execute(
-            "select count(*) filter (is_new), count(*) filter (not is_new) from changed_threads"
-        ).fetchall()[0]
-        if changed:  # a thread that changes during a run still has one version for that run
-            self._run(
-                f"""delete from store.posts where {OURS} and downloaded_at = $now
-                and thread_id in (select thread_id from changed_threads)""",
-                now=self._now,
-            )
-        self._run(
-            """insert into store.posts
-            select $destination, $source, thread_id, title, posted_on, $is_dated_by_creation,
-                replies, $is_backfill, $now
-            from changed_threads""",
-            is_dated_by_creation=page.is_dated_by_creation,
-            is_backfill=is_backfill,
-            now=self._now,
-        )
-        # The page as it came names authors, so only the rows read from it are kept.
+    def _keep_rows(self, address: str, threads: pa.Table) -> None:
+        """The page as it came names authors, so only the rows read from it are kept."""
         rows = BytesIO()
-        pyarrow.csv.write_csv(table, rows)
+        pyarrow.csv.write_csv(threads, rows)
         self._run(
             f"""insert into store.forum_pages
             select $destination, $source, $address, $hash, $now
             where not exists (
                 from store.forum_pages where {OURS} and address = $address and payload_hash = $hash
             )""",
-            address=page.address,
+            address=address,
             hash=keep_payload(self._store, rows.getvalue()),
             now=self._now,
         )
-        return new
 
-    def was_just_changed(self, thread_id: str) -> bool:
-        """Whether the page added last had news of this thread."""
-        query = "select 1 from changed_threads where thread_id = ?"
-        return bool(self._store.execute(query, [thread_id]).fetchone())
+    def _add_versions(self, threads: pa.Table, by_creation: bool, is_backfill: bool) -> pd.Series:
+        with self._named("seen_threads", threads):
+            parameters = self._key | {"is_dated_by_creation": by_creation}
+            changes = self._store.sql(FIND_CHANGES, params=parameters).to_arrow_table()
+        is_new = pd.Series(
+            changes["is_new"], pd.arrays.ArrowStringArray(changes["thread_id"]), bool
+        )
+        with self._named("changed_threads", changes):
+            if not is_new.all():  # a thread that changes during a run has one version for that run
+                self._run(
+                    f"""delete from store.posts where {OURS} and downloaded_at = $now
+                    and thread_id in (select thread_id from changed_threads)""",
+                    now=self._now,
+                )
+            self._run(
+                """insert into store.posts
+                select $destination, $source, thread_id, title, posted_on, $is_dated_by_creation,
+                    replies, $is_backfill, $now
+                from changed_threads""",
+                is_dated_by_creation=by_creation,
+                is_backfill=is_backfill,
+                now=self._now,
+            )
+        return is_new
+
+    @contextmanager
+    def _named(self, name: str, table: pa.Table) -> Iterator[None]:
+        self._store.register(name, table)
+        yield
+        self._store.unregister(name)
 
     def _run(self, sql: str, **parameters: Any) -> DuckDBPyConnection:
         return self._store.execute(sql, self._key | parameters)

@@ -58,6 +58,8 @@ class StackExchangeForum(WebEngine):
                     cursor = [number + 1, start] if number + 1 < len(self.tags) else None
             except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
                 raise site.unreadable(reply) from None
+            if has_more and cursor[1] <= after:
+                raise site.unreadable(reply)  # `fromdate` had no effect, so paging would never end
             if content.get("quota_remaining") == 0:
                 _stop_for_quota(site, "today's quota is spent")
             if not questions and after == start and seen_through is None:

@@ -70,21 +70,16 @@ class _Eurostat(Source):
                 )
             if "warning" in cube and "value" not in cube:
                 raise HighseasonError(f"Eurostat is still preparing {dataset}; run again later")
-            return read_cube(cube, selection), reply.body
+            cells = read_cube(cube, selection)
         except (AttributeError, LookupError, TypeError, ValueError):
             raise site.unreadable(reply) from None
+        return cells[cells["time"] < pd.Period(context.today, "M")], reply.body
 
 
 def _no_counts(subject: str) -> HighseasonError:
     return HighseasonError(
         f"Eurostat has no counts for {subject}; check the code, which Eurostat may have renamed"
     )
-
-
-def _on_calendar(counts: pd.DataFrame, context: Context) -> pd.DataFrame:
-    """Every month from the first to the last that has ended."""
-    last = min(counts.index.max(), pd.Period(context.today, "M") - 1)
-    return counts.reindex(pd.period_range(counts.index.min(), last, freq="M"))
 
 
 class EurostatAirports(_Eurostat):
@@ -119,7 +114,7 @@ class EurostatAirports(_Eurostat):
             .drop_duplicates(["time", "rep_airp"])
             .pivot(index="time", columns="rep_airp", values="value")
         )
-        yield Download("visitors", sum_parts(_on_calendar(counts, context), self.closed), payload)
+        yield Download("visitors", sum_parts(counts, self.closed), payload)
 
 
 class EurostatAccommodation(_Eurostat):
@@ -148,4 +143,6 @@ class EurostatAccommodation(_Eurostat):
         cells, payload = self._ask(dataset, selection, context)
         if cells.empty:
             raise _no_counts(f"{self.accommodation} in {geo}")
-        yield Download("visitors", _on_calendar(cells.set_index("time"), context)["value"], payload)
+        counts = cells.set_index("time")["value"]
+        counts = counts.reindex(pd.period_range(counts.index.min(), counts.index.max()))
+        yield Download("visitors", counts, payload)

@@ -3,16 +3,21 @@
 import calendar
 import csv
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from itertools import islice
+from typing import TextIO
+from unicodedata import normalize
 
+import numpy as np
 import pandas as pd
 
 from warehouse.errors import HighseasonError
 
 HEADER_WITHIN_LINES = 20
+BATCH_ROWS = 20_000
+STRINGS = "string[pyarrow]"
 CLOCK = r"(?i)(?:T|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]m)?\s*(?:Z|UTC|GMT|[+-][\d:]+)?"
 FILLER = re.compile(r"(?i)\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\bat\b|(?<=\d)(?:st|nd|rd|th)\b")
 ISO_DATE = "%Y %m %d"
@@ -25,80 +30,82 @@ PLAIN_NUMBER = re.compile(r"(-?\d{1,15})(?:[.,]00?)?")
 NO_NUMBER = {"", "-", "–", "—", "n/a", "na", "nan", "null"}
 
 
-def squash(heading: str) -> str:
+def tidy(text: str) -> str:
+    """One spelling for texts that look alike: composed accents and single plain spaces."""
+    return " ".join(normalize("NFC", text).split())
+
+
+def _squash(heading: str) -> str:
     """A heading without its case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", heading.casefold())
-
-
-def read_records(
-    text: bytes, headings: Mapping[str, Sequence[str]], name: str, optional: Sequence[str] = ()
-) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The wanted columns of UTF-8 delimited text, as strings, and the heading found for each.
-
-    `headings` gives each column's possible headings, best first. Other columns are never loaded.
-    """
-    import pyarrow as pa
-    import pyarrow.csv
-
-    start, delimiter, header, found = _find_header(text, headings, name, optional)
-    names = [str(position) for position in range(len(header))]
-    wanted = {str(position): column for column, position in found.items()}
-
-    def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
-        return "error" if row.text.strip(f"{delimiter} \t") else "skip"
-
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(text)[start:]),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
-            pyarrow.csv.ParseOptions(
-                delimiter=delimiter, newlines_in_values=True, invalid_row_handler=skip_if_blank
-            ),
-            pyarrow.csv.ConvertOptions(
-                include_columns=list(wanted), column_types=dict.fromkeys(wanted, pa.string())
-            ),
-        )
-    except pa.ArrowInvalid as error:  # its message quotes the row, author and all
-        row = re.search(r"Row #(\d+)", str(error))
-        where = f"row {row[1]} below the header" if row else "what is below the header"
-        raise HighseasonError(
-            f"{name}: {where} does not fit its {len(header)} columns; "
-            "mend it, or download the file again if it was cut short"
-        ) from None
-    records = table.to_pandas(types_mapper=pd.ArrowDtype).rename(columns=wanted)
-    for column in records:
-        records[column] = records[column].str.strip()
-    records = records[(records != "").any(axis="columns")].reset_index(drop=True)
-    return records, {column: header[position] for column, position in found.items()}
-
-
-def _find_header(
-    text: bytes, headings: Mapping[str, Sequence[str]], name: str, optional: Sequence[str]
-) -> tuple[int, str, list[str], dict[str, int]]:
-    """Where the rows begin, their delimiter, the header, and each wanted column's position."""
-    start, fewest_missing = 0, [column for column in headings if column not in optional]
-    for line in islice(text[:100_000].splitlines(keepends=True), HEADER_WITHIN_LINES):
-        start += len(line)
-        for delimiter in ",;\t|":
-            header = next(csv.reader([line.decode("utf-8-sig", "replace")], delimiter=delimiter))
-            squashed = [squash(heading) for heading in header]
-            found = {
-                column: squashed.index(squash(choice))
-                for column, choices in headings.items()
-                for choice in reversed(choices)
-                if squash(choice) in squashed
-            }
-            missing = [column for column in headings if column not in (*found, *optional)]
-            if not missing:
-                return start, delimiter, header, found
-            fewest_missing = min(fewest_missing, missing, key=len)
-    raise MissingColumnError(fewest_missing[0], headings[fewest_missing[0]][0], name)
 
 
 class MissingColumnError(HighseasonError):
     def __init__(self, column: str, heading: str, name: str) -> None:
         super().__init__(f"{name} has no column headed {heading!r}")
         self.column = column
+
+
+def read_records(
+    text: TextIO, headings: Mapping[str, Sequence[str]], name: str, optional: Sequence[str] = ()
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The wanted columns of delimited text, as strings, and the heading found for each.
+
+    `headings` gives each column's possible headings, best first. Other columns are never kept.
+    """
+    line, delimiter, header, found = _find_header(text, headings, name, optional)
+    rows = (
+        [tidy(row[position]) for position in found.values()]
+        for row in _rows(text, delimiter, len(header), line, name)
+    )
+    # Arrow's strings take a fraction of the memory of Python's, so convert as we go.
+    batches = [
+        pd.DataFrame(batch, columns=list(found), dtype=STRINGS)
+        for batch in iter(lambda: list(islice(rows, BATCH_ROWS)), [])
+    ]
+    if not batches:
+        raise HighseasonError(f"{name} has no row below its header; get the file again")
+    records = pd.concat(batches, ignore_index=True)
+    return records, {column: header[position] for column, position in found.items()}
+
+
+def _find_header(
+    text: TextIO, headings: Mapping[str, Sequence[str]], name: str, optional: Sequence[str]
+) -> tuple[int, str, list[str], dict[str, int]]:
+    """The header's line number, delimiter and cells, and each wanted column's position."""
+    fewest_missing = [column for column in headings if column not in optional]
+    for number in range(1, HEADER_WITHIN_LINES + 1):
+        line = text.readline(csv.field_size_limit())
+        for delimiter in ",;\t|":
+            header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            squashed = [_squash(heading) for heading in header]
+            found = {
+                column: squashed.index(_squash(choice))
+                for column, choices in headings.items()
+                for choice in reversed(choices)
+                if _squash(choice) in squashed
+            }
+            missing = [column for column in headings if column not in (*found, *optional)]
+            if not missing:
+                return number, delimiter, header, found
+            fewest_missing = min(fewest_missing, missing, key=len)
+    raise MissingColumnError(fewest_missing[0], headings[fewest_missing[0]][0], name)
+
+
+def _rows(text: TextIO, delimiter: str, width: int, above: int, name: str) -> Iterator[list[str]]:
+    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        for row in reader:
+            if not "".join(row).strip():
+                continue
+            if len(row) != width:
+                raise csv.Error(f"{len(row)} cells under {width} headings")
+            yield row
+    except csv.Error as error:
+        raise HighseasonError(
+            f"{name}, line {above + reader.line_num}: {error}; mend the line or an unclosed quote "
+            "above it, or get the file again if it was cut short"
+        ) from None
 
 
 def read_days(texts: pd.Series, name: str, date_format: str | None = None) -> pd.Series:
@@ -113,9 +120,10 @@ def read_days(texts: pd.Series, name: str, date_format: str | None = None) -> pd
             readings.append([_read_day(text, MONTH_FIRST) for text in distinct])
     whole = [days for days in readings if None not in days]
     if not whole:
-        text = distinct[min(readings, key=lambda days: days.count(None)).index(None)]
+        code = min(readings, key=lambda days: days.count(None)).index(None)
         raise HighseasonError(
-            f"{name}: cannot read {_masked(text)!r} as a date; mend it, or set `date_format`"
+            f"{name}, record {(codes == code).argmax() + 1}: cannot read "
+            f"{_masked(distinct[code])!r} as a date; mend it, or set `date_format`"
         )
     for text, one, other in zip(distinct, whole[0], whole[-1], strict=True):
         if one != other:
@@ -146,19 +154,25 @@ def _read_day(text: str, formats: Sequence[str]) -> date | None:
 def read_counts(texts: pd.Series, name: str) -> pd.Series:
     """Whole numbers as floats, NaN where there is none. Any separator groups thousands."""
     codes, distinct = texts.factorize()
-    counts = pd.Series([_read_count(text, name) for text in distinct], dtype=float)
-    return pd.Series(counts.to_numpy()[codes], texts.index)
+    counts = [_read_count(text) for text in distinct]
+    if None in counts:
+        code = counts.index(None)
+        raise HighseasonError(
+            f"{name}, record {(codes == code).argmax() + 1}: "
+            f"{_masked(distinct[code])!r} is not a whole number; mend it"
+        )
+    return pd.Series(np.array(counts, dtype=float)[codes], texts.index)
 
 
-def _read_count(text: str, name: str) -> int | None:
+def _read_count(text: str) -> float | None:
     text = text.replace("−", "-")
     if text.lower() in NO_NUMBER:
-        return None
+        return np.nan
     if GROUPED_NUMBER.fullmatch(text):
         return int(re.sub(r"[^-\d]", "", text))
     if plain := PLAIN_NUMBER.fullmatch(text):
         return int(plain[1])
-    raise HighseasonError(f"{name}: {_masked(text)!r} is not a whole number; mend it")
+    return None
 
 
 def _masked(text: str) -> str:

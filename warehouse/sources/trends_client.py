@@ -1,5 +1,6 @@
 """pytrends, speaking through our own web client."""
 
+import warnings
 from typing import Any
 
 from pytrends.request import BASE_TRENDS_URL, TrendReq
@@ -22,7 +23,8 @@ class TrendsClient(TrendReq):
         self.interest_over_time_widget: dict[str, Any] = {}  # and its token, if none came
         try:
             self.build_payload([keyword], cat=category, timeframe="all", geo=region)
-            self.interest_over_time()
+            with warnings.catch_warnings(action="ignore", category=FutureWarning):
+                self.interest_over_time()
         except (AttributeError, LookupError, TypeError, ValueError):
             raise self._site.unreadable(self._reply) from None
         return self._reply

@@ -1,6 +1,7 @@
 """How we behave as a guest of other people's servers."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Container, Mapping
 from importlib.metadata import version
@@ -171,8 +172,8 @@ class Site:
                 kind = NotFoundError if reply.status in (404, 410) else HighseasonError
                 raise kind(f"{self.provider} answered HTTP {reply.status} for {path}; check `url`")
             url = self.resolve(reply.headers["Location"], url)
-            for secret in secrets.items():  # a redirect may repeat the query
-                url = url.replace(urlencode([secret]), "")
+            for name in secrets:  # a redirect may repeat the query
+                url = re.sub(rf"(?<=[?&]){re.escape(name)}=[^&]*&?", "", url)
         raise HighseasonError(f"{self.provider} redirects without end; check `url`")
 
     def _persist(

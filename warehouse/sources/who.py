@@ -1,6 +1,7 @@
 """Monthly COVID-19 cases, from the World Health Organization's file of all countries."""
 
 from collections.abc import Iterator
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Self
 
@@ -20,8 +21,10 @@ HEADINGS = {"day": ["Date_reported"], "country": ["Country_code"], "cases": ["Ne
 FIRST_REPORTS_BY = pd.Timestamp("2020-01-05")  # no cases precede them, so that month is whole
 
 
-def read_reports(text: bytes, name: str, date_format: str | None = None) -> pd.DataFrame:
+def read_reports(data: bytes, name: str, date_format: str | None = None) -> pd.DataFrame:
     """A row for each report: day, country and cases."""
+    # Some copies have damaged country names, which we do not use.
+    text = TextIOWrapper(BytesIO(data), "utf-8-sig", "replace", newline="")
     try:
         reports, _ = read_records(text, HEADINGS, name)
     except MissingColumnError as error:
