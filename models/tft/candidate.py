@@ -10,7 +10,7 @@ class Candidate(NamedTuple):
 
     time_steps: int = 6
     windows_per_batch: int = 20
-    learning_rate: float = 0.02
+    learning_rate: float = 0.01
     hidden_size: int = 8
     attention_heads: int = 1
     continuous_size: int = 4

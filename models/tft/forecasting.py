@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from models.disruptions import open_counts
 from models.history import History
 from models.model import Explanation, Forecast
 from models.quantiles import MEDIAN, tidy
@@ -17,6 +18,8 @@ from models.tft.windows import MAX_REACH, Framing, Windows
 
 VALIDATION_MONTHS = 6
 EXPLAINED_ORIGINS = 36
+# Where no signal is at most a month behind, the network has only past drift to go on.
+UNINFORMED_TRUST = 0.5
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Trial:
 
     @classmethod
     def of(cls, history: History, time_steps: int) -> Self:
-        counted = np.flatnonzero(np.isfinite(history.visitors))
+        counted = np.flatnonzero(np.isfinite(open_counts(history)))
         held_out = max(VALIDATION_MONTHS, min(history.horizon, MAX_REACH))
         framing = Framing.of(history, trained=counted[-held_out])
         origins = np.arange(framing.trained - 1, counted[-1])
@@ -61,16 +64,19 @@ def forecast(history: History, candidates: Sequence[Candidate], steps: int) -> F
 def _log_quantiles(network: Network, framing: Framing, time_steps: int) -> np.ndarray:
     """Past its reach, the network reads its own medians, and each pass adds to the variance."""
     logs = framing.logs.copy()
+    informed = framing.trained + max(framing.leads[1:], default=-1)
+    trust = np.where(np.arange(logs.shape[1] + framing.reach) <= informed, 1, UNINFORMED_TRUST)
     passes: list[np.ndarray] = []
     for first in range(framing.trained, logs.shape[1], framing.reach):
-        window = replace(framing, logs=logs).windows(np.array([first - 1]), time_steps, 0)
+        window = replace(framing, logs=logs).windows(np.array([first - 1]), time_steps)
         scaled = np.sort(predict(network, window).quantiles[:, 0].numpy()).mean(axis=0)
-        median = window.centre[0] + window.spread[0] * scaled[:, MEDIAN]
+        months = slice(first, first + framing.reach)
+        median = window.centre[0] + trust[months] * window.spread[0] * scaled[:, MEDIAN]
         if not passes:
             gaps = window.spread.T * (scaled - scaled[:, [MEDIAN]])
         widened = np.sign(gaps) * np.sqrt(gaps**2 + len(passes) * gaps[-1] ** 2)
         passes.append(median[:, None] + widened)
-        ahead = logs[0, first : first + framing.reach]
+        ahead = logs[0, months]
         ahead[:] = median[: len(ahead)]
     return np.concatenate(passes)[: logs.shape[1] - framing.trained]
 
@@ -78,7 +84,7 @@ def _log_quantiles(network: Network, framing: Framing, time_steps: int) -> np.nd
 def _explanations(network: Network, framing: Framing, time_steps: int) -> tuple[Explanation, ...]:
     """Selection and attention weights over recent origins. Each kind sums to one."""
     origins = np.arange(framing.trained)[-EXPLAINED_ORIGINS:]
-    output = predict(network, framing.windows(origins, time_steps, 0))
+    output = predict(network, framing.windows(origins, time_steps))
     by_lag = output.attention[:, :, 0, :time_steps].mean(dim=(0, 1)).flip(0)
     kinds = {
         "past_input": (framing.past_inputs, output.past_weights.mean(dim=(0, 2, 3))),

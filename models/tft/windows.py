@@ -1,16 +1,18 @@
-"""Turns a history into the windows that the network learns from, and its outputs into counts.
+"""Turns a history into the windows that the network learns from.
 
 A few hundred months are too few for a network to learn levels and seasons from scratch. So each
 series is put on a log scale, cleared of its usual season, and read as departures from its smoothed
 level. The network forecasts the departures to come.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from models.disruptions import disrupted_months, open_counts
 from models.history import History
 from models.scaling import LogScale, filled
 from models.signals import chosen_signals
@@ -18,10 +20,12 @@ from models.signals import chosen_signals
 CALENDAR = ("year", "month", "time index", "relative time index")
 MAX_REACH = 12  # months forecast in one pass
 SMOOTHINGS = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
-FIRST_ORIGIN = 3  # a level needs a few months to settle
+SETTLING_MONTHS = 3  # before a level is worth forecasting from
+MIN_CALM_WINDOWS = 24
+SEASON_MEMORY = 0.75  # the weight of a year beside the next
 SMALLEST_SPREAD = 1e-3
-SEASON_MEMORY = 0.75
-LOCAL = 0.5
+# At full strength, the network tells windows apart by their dates and learns them by heart.
+DATE_STRENGTH = 0.2
 
 
 @dataclass(frozen=True)
@@ -37,37 +41,45 @@ class Windows:
 
 @dataclass(frozen=True)
 class Framing:
-    """What is learned from the training months, other than the network. Visitors are series 0."""
+    """The series, visitors first, and all that is learned from them other than the network."""
 
-    scale: LogScale
     names: tuple[str, ...]
     logs: np.ndarray  # series, month
     leads: np.ndarray  # how far each series is known beyond the last count
-    seasons: np.ndarray  # series, month since the start modulo 12
-    smoothing: float
-    trained: int  # months
     first_month: int  # 0 for January
     reach: int
+    trained: int  # the months that the rest is learned from
+    is_disrupted: np.ndarray
+    scale: LogScale
+    seasons: np.ndarray  # series, month since the start modulo 12
+    smoothing: float
 
     @classmethod
     def of(cls, history: History, trained: int) -> Self:
-        counted = len(history.visitors)
-        scale = LogScale.of(history.visitors[:trained])
-        visitors = np.append(scale.forward(history.visitors), np.full(history.horizon, np.nan))
-        series = {"visitors": visitors} | {
+        counts = open_counts(history)
+        scale = LogScale.of(counts[:trained])
+        visitors = np.append(scale.forward(counts), np.full(history.horizon, np.nan))
+        signals = {
             name: values
             for name, values in chosen_signals(history).items()
-            if np.isfinite(values[counted - 12 :]).any() and np.isfinite(values[:trained]).any()
+            if np.isfinite(values[len(counts) - 12 :]).any()  # a retired signal tells nothing
         }
-        logs = np.array(list(series.values()))
-        leads = np.array([np.flatnonzero(np.isfinite(row))[-1] + 1 - counted for row in logs])
+        logs = np.array([visitors, *signals.values()])
+        ends = [np.flatnonzero(np.isfinite(values))[-1] + 1 for values in signals.values()]
         seasons = np.array([_season(row[:trained]) for row in logs])
         reach = min(history.horizon, MAX_REACH)
         adjusted = visitors[:trained] - np.resize(seasons[0], trained)
-        smoothing = min(SMOOTHINGS, key=lambda rate: _recent_error(adjusted, rate, reach))
-        first_month = history.start.month - 1
         return cls(
-            scale, tuple(series), logs, leads, seasons, smoothing, trained, first_month, reach
+            names=("visitors", *signals),
+            logs=logs,
+            leads=np.array([len(counts), *ends]) - len(counts),
+            first_month=history.start.month - 1,
+            reach=reach,
+            trained=trained,
+            is_disrupted=disrupted_months(replace(history, visitors=history.visitors[:trained])),
+            scale=scale,
+            seasons=seasons,
+            smoothing=min(SMOOTHINGS, key=lambda rate: _recent_error(adjusted, rate, reach)),
         )
 
     @property
@@ -77,56 +89,58 @@ class Framing:
     @property
     def known_inputs(self) -> tuple[str, ...]:
         """Signals are among them only if they run ahead of the counts."""
-        return (
-            tuple(n for n, lead in zip(self.names, self.leads, strict=True) if lead > 0) + CALENDAR
-        )
+        return (*compress(self.names, self.leads > 0), *CALENDAR)
 
     def training_windows(self, time_steps: int) -> Windows:
-        """Every origin with a count to learn from, and no count from the months held out."""
+        """Every origin with a count to learn from. In calm times, only the calm ones."""
         counted = np.flatnonzero(np.isfinite(self.logs[0, : self.trained]))
         origins = np.unique(counted[:, None] - np.arange(1, self.reach + 1))
-        return self.windows(origins[origins >= counted[FIRST_ORIGIN]], time_steps, self.trained)
+        origins = origins[origins >= counted[SETTLING_MONTHS]]
+        spans = origins[:, None] + np.arange(self.reach + 1)
+        calm = origins[~self.is_disrupted.take(spans, mode="clip").any(axis=1)]
+        if len(calm) >= MIN_CALM_WINDOWS and not self.is_disrupted[-1]:
+            origins = calm
+        return self.windows(origins, time_steps, targets_before=self.trained)
 
-    def windows(self, origins: np.ndarray, time_steps: int, targets_before: int) -> Windows:
-        length = self.logs.shape[1]
-        adjusted = self.logs - self.seasons[:, np.arange(length) % 12]
+    def windows(self, origins: np.ndarray, time_steps: int, targets_before: int = 0) -> Windows:
+        every_month = np.arange(self.logs.shape[1])
+        adjusted = self.logs - self.seasons[:, every_month % 12]
         levels = _levels(adjusted, self.smoothing)
         offsets = np.arange(1 - time_steps, self.reach + 1)
         months = origins[:, None] + offsets
         # Each month is compared with the level before it, or at the origin if that is earlier.
         departures = _at(adjusted, months) - _at(levels, np.minimum(months - 1, origins[:, None]))
 
-        surprises = np.abs(adjusted - _at(levels, np.arange(length) - 1))
-        usual = np.array([_typical(row[: self.trained]) for row in surprises])
+        # A window's unit is halfway between the usual departure and those just before it.
+        surprises = np.abs(adjusted - _at(levels, every_month - 1))
+        usual = np.array([_deviation(row[: self.trained]) for row in surprises])
         lately = np.nan_to_num(_levels(surprises[:1], 0.2)[0, origins], nan=usual[0])
-        turbulence = (1 - LOCAL + LOCAL * lately / usual[0])[:, None]
-        # Training shows a signal only as far beyond each origin as it is known today.
-        is_known = offsets <= self.leads[:, None, None]
-        inputs = np.where(is_known, departures, np.nan) / usual[:, None, None] / turbulence
-        inputs = np.arcsinh(np.nan_to_num(inputs))
-        calendar = self._calendar(months, offsets)
-
+        turbulence = (1 + lately[:, None] / usual[0]) / 2
         errors = _errors_ahead(adjusted[0, : self.trained], self.smoothing, self.reach)
-        spread = turbulence * np.maximum.accumulate([_typical(row) for row in errors])
+        spread = turbulence * np.maximum.accumulate([_deviation(row) for row in errors])
+
+        # Training shows a series only as far beyond each origin as it is known today.
+        visible = np.where(offsets <= self.leads[:, None, None], departures, np.nan)
+        inputs = np.arcsinh(np.nan_to_num(visible) / usual[:, None, None] / turbulence)
+        calendar = self._calendar(months, offsets)
+        past = np.concatenate([inputs, calendar])[:, :, :time_steps]
+        known = np.concatenate([inputs[self.leads > 0], calendar])[:, :, time_steps:]
         ahead = months[:, time_steps:]
-        target = np.where(ahead < targets_before, departures[0, :, time_steps:], np.nan)
         return Windows(
-            past=np.concatenate([inputs, calendar])[:, :, :time_steps].swapaxes(0, 1),
-            known=np.concatenate([inputs[self.leads > 0], calendar])[:, :, time_steps:].swapaxes(
-                0, 1
-            ),
-            target=target / spread,
+            past=past.swapaxes(0, 1),
+            known=known.swapaxes(0, 1),
+            target=np.where(ahead < targets_before, departures[0, :, time_steps:], np.nan) / spread,
             centre=levels[0, origins, None] + self.seasons[0, ahead % 12],
             spread=spread,
         )
 
     def _calendar(self, months: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        """From -1 to 1. Time stops at the last month trained on, as the network knows no later."""
+        """Time stops at the last month trained on, since the network knows no later one."""
         time = months.clip(0, self.trained - 1)
-        year = (time + self.first_month) // 12 / ((self.trained + self.first_month) / 12)
+        year = (time + self.first_month) // 12 * 12 / (self.trained + self.first_month)
         month = (months + self.first_month) % 12 / 11
-        relative = np.broadcast_to(0.5 + offsets / (2 * MAX_REACH), months.shape)
-        return 2 * np.array([year, month, time / self.trained, relative]) - 1
+        dates = DATE_STRENGTH * (2 * np.array([year, month, time / self.trained]) - 1)
+        return np.array([*dates, np.broadcast_to(offsets / MAX_REACH, months.shape)])
 
 
 def _at(series: np.ndarray, months: np.ndarray) -> np.ndarray:
@@ -149,22 +163,26 @@ def _recent_error(adjusted: np.ndarray, smoothing: float, reach: int) -> float:
     return float(np.nansum(errors * 0.98 ** np.arange(len(adjusted))[::-1]))
 
 
-def _typical(errors: np.ndarray) -> float:
+def _deviation(errors: np.ndarray) -> float:
     """A standard deviation from absolute errors, unmoved by a few wild ones."""
-    return max(1.48 * float(np.ma.median(np.ma.masked_invalid(errors)) or 0), SMALLEST_SPREAD)
+    errors = errors[np.isfinite(errors)]
+    return max(1.48 * float(np.median(errors)) if len(errors) else 0, SMALLEST_SPREAD)
 
 
 def _season(logs: np.ndarray) -> np.ndarray:
     """Each month's usual excess over the year around it. Recent and calm years count the most."""
+    if np.isfinite(logs).sum() < 24:
+        return np.zeros(12)
     trend = pd.Series(filled(logs)).rolling(12, center=True).mean().rolling(2).mean().shift(-1)
     excess = logs - trend.bfill().ffill().to_numpy()
     years = np.pad(excess, (0, -len(logs) % 12), constant_values=np.nan).reshape(-1, 12)
     years = np.ma.masked_invalid(years)
+    recency = SEASON_MEMORY ** np.arange(len(years))[::-1, None]
     season = np.ma.median(years, axis=0).filled(0)
     for _ in range(2):
         misfit = pd.Series(((years - season) ** 2).filled(np.nan).ravel())
         roughness = misfit.rolling(7, center=True, min_periods=1).mean()
-        roughness = (roughness + roughness.median() + SMALLEST_SPREAD**2).to_numpy().reshape(-1, 12)
-        weights = SEASON_MEMORY ** np.arange(len(years))[::-1, None] / roughness
-        season = np.ma.average(years, axis=0, weights=np.nan_to_num(weights)).filled(0)
+        roughness += roughness.median() + SMALLEST_SPREAD**2
+        weights = np.nan_to_num(recency / roughness.to_numpy().reshape(-1, 12))
+        season = np.ma.average(years, axis=0, weights=weights).filled(0)
     return season
