@@ -72,7 +72,12 @@ class Archive:
         visitors[counts["month"] - first] = counts["value"]
         profile = self._profile_on(key, as_of)
         if counts["is_closed"].any():
-            reported = map(_month, counts["month"][counts["is_closed"]])
+            # A closure that comes back every year is part of the season, and stays a plain zero.
+            shut, empty = (
+                counts["month"][counts["is_closed"]],
+                counts["month"][counts["value"] == 0],
+            )
+            reported = map(_month, shut[~np.isin(shut - 12, empty) & ~np.isin(shut + 12, empty)])
             profile = replace(profile, closed=tuple(sorted({*profile.closed, *reported})))
         return History(
             profile,

@@ -26,7 +26,7 @@ class Project:
         self.published_file = self.folder / "warehouse.duckdb"
         self.reports = self.folder / "reports"
         self.private = self.folder / ".highseason"
-        self.store_file = self.private / "store.duckdb"  # the system of record
+        self.store_file = self.private / "records.duckdb"  # the system of record
         self.build_file = self.private / "build.duckdb"  # dbt's tables, made anew by each run
         self.status_file = self.private / "status.json"
         self.publications = self.private / "publications"
