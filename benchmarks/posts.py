@@ -9,7 +9,6 @@ import resource
 import sys
 import time
 from datetime import datetime, timedelta
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,6 +18,7 @@ from warehouse.forums import collect_posts
 from warehouse.forums.export import ForumFile
 from warehouse.sources.source import Context, Request
 from warehouse.sources.web import Web, WebSettings
+from warehouse.store import MIGRATIONS
 
 MOST_SECONDS, MOST_MEGABYTES = 30, 1000
 NOW = datetime(2026, 6, 3)
@@ -60,7 +60,8 @@ def main(threads: int) -> bool:
         folder, forum = Path(name), ForumFile(file=Path("export.csv"))
         write_export(folder / forum.file, threads)
         with duckdb.connect(folder / "private.duckdb") as store:
-            store.execute((files("warehouse") / "schema.sql").read_text())
+            for migration in MIGRATIONS:
+                store.execute(migration.read_text(encoding="utf-8"))
         slowest = max(
             load(folder, "first load", forum, NOW, threads),
             load(folder, "again, a month on", forum, NOW + timedelta(days=30), 0),

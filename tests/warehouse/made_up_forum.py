@@ -4,7 +4,6 @@ import gzip
 import re
 from datetime import date, datetime, timedelta
 from html import escape
-from importlib.resources import files
 from typing import NamedTuple
 
 import duckdb
@@ -14,6 +13,7 @@ from tests.loopback import Answer
 from tests.warehouse.guest import context_of
 from warehouse.forums import Forum, collect_posts
 from warehouse.sources.source import Request
+from warehouse.store import MIGRATIONS
 
 AUTHOR = "made_up_author"
 FIRST_PAGE = "/ShowForum-g1-i2-Town.html"
@@ -77,7 +77,8 @@ def paged(threads, pinned=()):
 
 def new_store(path=":memory:"):
     store = duckdb.connect(path, config={"threads": 1})
-    store.execute((files("warehouse") / "schema.sql").read_text())
+    for migration in MIGRATIONS:
+        store.execute(migration.read_text(encoding="utf-8"))
     return store
 
 

@@ -130,9 +130,11 @@ def test_a_spent_quota_stops_the_run_and_the_next_goes_on():
 
 
 def test_a_tag_without_questions_is_named():
-    with Loopback(stack_exchange({"paris": threads_of(2)})) as server:
-        with pytest.raises(HighseasonError, match="no question tagged 'lisboa'"):
-            collect(new_store(), travel(server, ["paris", "lisboa"]))
+    with (
+        Loopback(stack_exchange({"paris": threads_of(2)})) as server,
+        pytest.raises(HighseasonError, match="no question tagged 'lisboa'"),
+    ):
+        collect(new_store(), travel(server, ["paris", "lisboa"]))
 
 
 def test_a_refusal_that_quotes_the_key_is_shown_without_it(monkeypatch):

@@ -93,9 +93,11 @@ def test_the_manuals_example_reads_a_phpbb_listing():
 )
 def test_changed_markup_is_an_error_and_stores_nothing(old, new, message):
     store = new_store()
-    with Loopback(in_turn(NO_ROBOTS, Answer(PAGE.replace(old, new)))) as server:
-        with pytest.raises(HighseasonError, match=message):
-            collect(store, tripadvisor(server.url))
+    with (
+        Loopback(in_turn(NO_ROBOTS, Answer(PAGE.replace(old, new)))) as server,
+        pytest.raises(HighseasonError, match=message),
+    ):
+        collect(store, tripadvisor(server.url))
     assert (stored(store), progress(store)) == ([], None)
 
 
@@ -115,9 +117,11 @@ def test_a_listing_that_cannot_be_read_to_its_end_is_an_error(answer, message):
 
 
 def test_a_link_to_another_host_is_not_followed():
-    with Loopback(paged(threads_of(3))) as other:
-        with pytest.raises(HighseasonError, match="another site"):
-            read(Answer(listing_html(threads_of(3), f"{other.url}/ShowForum")))
+    with (
+        Loopback(paged(threads_of(3))) as other,
+        pytest.raises(HighseasonError, match="another site"),
+    ):
+        read(Answer(listing_html(threads_of(3), f"{other.url}/ShowForum")))
     assert other.asked == []
 
 

@@ -115,9 +115,11 @@ def test_a_reply_that_is_no_timeline_is_an_error(answer, message):
 
 
 def test_trends_is_not_asked_if_robots_txt_forbids_it():
-    with google(robots=Answer("User-agent: *\nDisallow: /")) as server:
-        with pytest.raises(HighseasonError, match="forbids"):
-            fetch(GoogleTrends(url=server.url), keywords=("paris",))
+    with (
+        google(robots=Answer("User-agent: *\nDisallow: /")) as server,
+        pytest.raises(HighseasonError, match="forbids"),
+    ):
+        fetch(GoogleTrends(url=server.url), keywords=("paris",))
     assert len(server.asked) == 1
 
 
@@ -135,9 +137,11 @@ def test_a_plan_fits_the_budget_which_is_also_enforced():
 @pytest.mark.parametrize("kind", ["daily", "weekly_5y"])
 def test_recorded_replies_are_understood_but_refused_as_not_monthly(shared, kind):
     series = Answer(recorded(shared, f"google_trends/multiline_{kind}.txt"))
-    with google(series, tokens=recorded(shared, f"google_trends/explore_{kind}.txt")) as server:
-        with pytest.raises(HighseasonError, match="days or weeks in place of months"):
-            fetch(GoogleTrends(url=server.url), keywords=("pizza",))
+    with (
+        google(series, tokens=recorded(shared, f"google_trends/explore_{kind}.txt")) as server,
+        pytest.raises(HighseasonError, match="days or weeks in place of months"),
+    ):
+        fetch(GoogleTrends(url=server.url), keywords=("pizza",))
     assert server.asked[-1].param("token") == "REDACTED"
 
 

@@ -116,9 +116,11 @@ def drip(pause):
     [(0.01, {"deadline": 0.1}, "no whole reply within"), (3, {"timeout": 0.1}, "silent for")],
 )
 def test_a_reply_that_never_ends_is_abandoned(pause, settings, message):
-    with Loopback(lambda _: Answer(drip(pause))) as server:
-        with pytest.raises(HighseasonError, match=message):
-            site_at(server.url, **settings).request(server.url)
+    with (
+        Loopback(lambda _: Answer(drip(pause))) as server,
+        pytest.raises(HighseasonError, match=message),
+    ):
+        site_at(server.url, **settings).request(server.url)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from warehouse.forums.engine import Engine, Page
 from warehouse.forums.ledger import Ledger, Progress
 from warehouse.sources.source import Context, Request
 from warehouse.sources.web import NotFoundError
+from warehouse.store import transaction
 
 TIME_ZONES = timedelta(days=1)  # a forum's day is within this of ours
 MOST_REPLIES = 10**9
@@ -60,7 +61,7 @@ def _read_pass(
         _check_plausible(page, forum, today)
         if page.listed_on is not None:
             _check_advancing(page, pages_seen, forum)
-        with ledger.transaction():
+        with transaction(ledger.store):
             is_new = ledger.add(page, forum.first_day, is_backfill=through is None)
             is_last = page.next_cursor is None or _has_caught_up(page, forum, is_new.index, through)
             if not is_last:

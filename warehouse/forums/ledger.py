@@ -53,18 +53,8 @@ class Ledger:
     def __init__(
         self, store: DuckDBPyConnection, request: Request, listing: str, now: datetime
     ) -> None:
-        self._store, self._listing, self._now = store, listing, now
+        self.store, self._listing, self._now = store, listing, now
         self._key = {"destination": request.destination, "source": request.source}
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        self._store.begin()
-        try:
-            yield
-        except BaseException:
-            self._store.rollback()
-            raise
-        self._store.commit()
 
     def progress(self) -> Progress:
         row = self._run(
@@ -115,14 +105,14 @@ class Ledger:
                 from store.forum_pages where {OURS} and address = $address and payload_hash = $hash
             )""",
             address=address,
-            hash=keep_payload(self._store, rows.getvalue()),
+            hash=keep_payload(self.store, rows.getvalue()),
             now=self._now,
         )
 
     def _add_versions(self, threads: pa.Table, by_creation: bool, is_backfill: bool) -> pd.Series:
         with self._named("seen_threads", threads):
             parameters = self._key | {"is_dated_by_creation": by_creation}
-            changes = self._store.sql(FIND_CHANGES, params=parameters).to_arrow_table()
+            changes = self.store.sql(FIND_CHANGES, params=parameters).to_arrow_table()
         is_new = pd.Series(
             changes["is_new"], pd.arrays.ArrowStringArray(changes["thread_id"]), bool
         )
@@ -146,9 +136,9 @@ class Ledger:
 
     @contextmanager
     def _named(self, name: str, table: pa.Table) -> Iterator[None]:
-        self._store.register(name, table)
+        self.store.register(name, table)
         yield
-        self._store.unregister(name)
+        self.store.unregister(name)
 
     def _run(self, sql: str, **parameters: Any) -> DuckDBPyConnection:
-        return self._store.execute(sql, self._key | parameters)
+        return self.store.execute(sql, self._key | parameters)
