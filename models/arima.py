@@ -3,21 +3,25 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from models.history import History
 from models.model import Forecast, Model
-from models.series import LEAST_DEVIATION, Series, wander
+from models.series import FEWEST_MONTHS, LEAST_DEVIATION, Series, wander
 from models.signals import chosen_signals
 
 Order = tuple[int, int, int]  # autoregressive terms, differences, moving-average terms
 
 NO_SEASON = (0, 0, 0)
-TERMS = ((0, 1), (1, 1), (1, 0), (2, 1), (0, 2), (3, 0))  # the first serves an untuned model
-SEASONAL_TERMS = ((0, 1), (1, 1), (1, 0))
-SEASONAL_SHARE = 0.5  # of the variance of monthly changes, from which the season is differenced
+# By the number of differences. The first of each serves an untuned model.
+ORDERS = {
+    0: [(1, 0, 1), (1, 0, 0), (2, 0, 1), (1, 0, 2), (3, 0, 0)],
+    1: [(0, 1, 1), (1, 1, 1), (1, 1, 0), (2, 1, 1), (3, 1, 0)],
+}
+SEASONAL_ORDERS = {0: [(1, 0, 1), (1, 0, 0), (0, 0, 1)], 1: [(0, 1, 1), (1, 1, 1)]}
 ITERATIONS = {"full": 50, "small": 10}
 
 
@@ -28,9 +32,10 @@ class Arima(Model):
     takes_signals: ClassVar[bool] = False
 
     def objection(self, history: History) -> str | None:
-        if self.takes_signals and not chosen_signals(history):
+        objection = super().objection(history)
+        if not objection and self.takes_signals and not chosen_signals(history):
             return "needs a signal that varies and overlaps the counts, and has none"
-        return super().objection(history)
+        return objection
 
     def tune(self, history: History) -> Self:
         return replace(self, order=self._search(Series.of(history))[0])
@@ -44,26 +49,24 @@ class Arima(Model):
     def _orders(self, series: Series, seasonal: Order) -> list[Order]:
         if self.order:
             return [self.order]
-        differences = int(_has_unit_root(_differenced(series.logs, 0, seasonal[1])))
-        return [(p, 1, q) if differences else (max(p, 1), 0, q) for p, q in TERMS]
+        logs = _calm_logs(series)
+        return ORDERS[_differences(logs[12:] - logs[:-12] if seasonal[1] else logs)]
 
     def _search(self, series: Series) -> tuple[Order, Order]:
         """The orders with the lowest AICc: the monthly terms first, then the seasonal ones."""
         seasonals = self._seasonal_orders(series)
-        orders = list(dict.fromkeys(self._orders(series, seasonals[0])))
+        orders = self._orders(series, seasonals[0])
         if self.budget == "small":
             orders, seasonals = orders[:2], seasonals[:1]
-        logs, signals = series.logs, self._signals(series)[: series.counted]
+        logs, signals = _calm_logs(series), self._signals(series)[: series.counted]
         if signals.size:  # their weights are fitted once, not again for every order
-            weights = self._estimate(logs, signals, orders[0], seasonals[0]).params
-            logs = logs - signals @ weights[: signals.shape[1]]
-        scores: dict[tuple[Order, Order], float] = {}
+            fit = self._estimate(logs, signals, orders[0], seasonals[0])
+            logs = logs - signals @ fit.params[: signals.shape[1]]
 
+        @cache
         def score(order: Order, seasonal: Order) -> float:
-            if (order, seasonal) not in scores:
-                aicc = self._estimate(logs, signals[:, :0], order, seasonal).aicc
-                scores[order, seasonal] = aicc if np.isfinite(aicc) else np.inf
-            return scores[order, seasonal]
+            aicc = self._estimate(logs, signals[:, :0], order, seasonal).aicc
+            return aicc if np.isfinite(aicc) else np.inf
 
         order = min(orders, key=lambda order: score(order, seasonals[0]))
         return order, min(seasonals, key=lambda seasonal: score(order, seasonal))
@@ -76,27 +79,35 @@ class Arima(Model):
         return (values - past.mean(axis=0)) / past.std(axis=0).clip(min=LEAST_DEVIATION)
 
     def _estimate(self, logs: np.ndarray, signals: np.ndarray, order: Order, season: Order) -> Any:
-        # Differencing beforehand halves the state, which makes the fit several times faster.
         with warnings.catch_warnings(action="ignore"):
-            model = _sarimax(logs, signals, order, season, simple_differencing=True)
-            start = np.where(np.arange(model.k_params) < signals.shape[1], 0.0, -0.3)
+            # Differencing beforehand is several times faster, but it widens every gap.
+            model = _state_space(logs, signals, order, season, simple_differencing=True)
+            if np.isfinite(model.endog).sum() < np.isfinite(logs).sum() / 2:
+                model = _state_space(logs, signals, order, season)
+            if not model.k_params:
+                return model.filter([])
+            start = np.array([_start(name) for name in model.param_names])
             return model.fit(start, maxiter=ITERATIONS[self.budget], disp=False, cov_type="none")
 
     def _forecast(self, series: Series) -> Forecast:
         seasonal = self._seasonal_orders(series)[0]
         order = self._orders(series, seasonal)[0]
-        signals = self._signals(series)
+        signals, held = self._signals(series), np.zeros(len(series.months))
+        if seasonal[1] and series.is_disrupted:
+            # A yearly difference would repeat the shock next year, so the season is held instead.
+            seasonal, held = NO_SEASON, series.season
+            for column in signals.T:
+                column -= series.season_of(column[: series.counted])
+        logs = series.logs - held[: series.counted]
         past, future = signals[: series.counted], signals[series.counted :]
-        estimate = self._estimate(series.logs, past, order, seasonal)
+        parameters = self._estimate(logs, past, order, seasonal).params
         with warnings.catch_warnings(action="ignore"):
-            fit = _sarimax(series.logs, past, order, seasonal).filter(
-                estimate.params, cov_type="none"
-            )
+            fit = _state_space(logs, past, order, seasonal).filter(parameters, cov_type="none")
             predicted = fit.get_forecast(series.horizon, exog=future if future.size else None)
         variance = predicted.var_pred_mean
-        for name, column, weight in zip(series.signals, past.T, estimate.params, strict=False):
-            variance = variance + _estimation_variance(series, name, weight * column)
-        centre = predicted.predicted_mean + np.nanmean(series.logs)
+        for name, column, weight in zip(series.signals, past.T, parameters, strict=False):
+            variance = variance + _signal_variance(series, name, weight * column)
+        centre = predicted.predicted_mean + np.nanmean(logs) + held[series.counted :]
         return series.to_forecast(centre, np.sqrt(variance))
 
 
@@ -109,12 +120,12 @@ class Sarima(Arima):
         return replace(self, order=order, seasonal_order=seasonal_order)
 
     def _seasonal_orders(self, series: Series) -> list[Order]:
+        """With a yearly difference where the season explains over half of the monthly changes."""
         if self.seasonal_order:
             return [self.seasonal_order]
-        changes = np.nan_to_num(np.diff(np.where(series.is_ordinary, series.logs, np.nan)))
-        adjusted = (changes - np.diff(series.season[: series.counted])) * (changes != 0)
-        differences = int(adjusted.var() < (1 - SEASONAL_SHARE) * changes.var())
-        return [(p, 1, q) if differences else (1, 0, q) for p, q in SEASONAL_TERMS]
+        changes = np.diff(_calm_logs(series))
+        unexplained = changes - np.diff(series.season[: series.counted])
+        return SEASONAL_ORDERS[int(np.nansum(unexplained**2) < np.nansum(changes**2) / 2)]
 
 
 @dataclass(frozen=True)
@@ -127,7 +138,14 @@ class Sarimax(Sarima):
     takes_signals: ClassVar[bool] = True
 
 
-def _sarimax(
+def _calm_logs(series: Series) -> np.ndarray:
+    """Orders outlive a disruption, so they are chosen without it."""
+    if series.is_ordinary.sum() < FEWEST_MONTHS:
+        return series.logs
+    return np.where(series.is_ordinary, series.logs, np.nan)
+
+
+def _state_space(
     logs: np.ndarray, signals: np.ndarray, order: Order, season: Order, **options: bool
 ) -> Any:
     from statsmodels.tsa.statespace.sarimax import SARIMAX
@@ -144,24 +162,23 @@ def _sarimax(
     )
 
 
-def _differenced(logs: np.ndarray, monthly: int, yearly: int) -> np.ndarray:
-    for _ in range(yearly):
-        logs = logs[12:] - logs[:-12]
-    return np.diff(logs, monthly)
+def _start(parameter: str) -> float:
+    """Where the optimiser begins. The library's own guess is a regression that gaps can break."""
+    return {"ar.L1": 0.5, "ar.S.L12": 0.5, "ma.L1": -0.3, "ma.S.L12": -0.3}.get(parameter, 0.0)
 
 
-def _has_unit_root(values: np.ndarray) -> bool:
-    """By the KPSS test at the 5% level."""
+def _differences(values: np.ndarray) -> int:
+    """None where the KPSS test, at the 5% level, finds the values stationary."""
     from statsmodels.tsa.stattools import kpss
 
     values = values[np.isfinite(values)]
     if len(values) < 12 or np.ptp(values) < LEAST_DEVIATION:
-        return True
+        return 1
     with warnings.catch_warnings(action="ignore"):
-        return bool(kpss(values, nlags=int(3 * np.sqrt(len(values)) / 13))[1] < 0.05)
+        return int(kpss(values, nlags=int(3 * np.sqrt(len(values)) / 13))[1] < 0.05)
 
 
-def _estimation_variance(series: Series, name: str, effect: np.ndarray) -> np.ndarray:
+def _signal_variance(series: Series, name: str, effect: np.ndarray) -> np.ndarray:
     """What is added to the error in the months where a signal's value is itself a forecast."""
     months_unknown = np.cumsum(~series.signals[name].is_known[series.counted :])
     adjusted = effect - series.season_of(effect)[: series.counted]

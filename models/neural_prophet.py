@@ -47,8 +47,9 @@ class NeuralProphet(Model):
         trends = [_damped(fit.trend, counted) for fit in fits]
         paths = [self._path(f, t, target, keywords) for f, t in zip(fits, trends, strict=True)]
         fitted = mean + unit * np.mean(paths, axis=0)
-        trend = mean + unit * np.mean(trends, axis=0)
         season = unit * np.mean([fit.season for fit in fits], axis=0)
+        trend = unit * np.mean(trends, axis=0)
+        trend += np.mean(logs - (trend + season)[:counted])  # the AR network's bias is level too
         explanations = (*_components(series, trend, season), *_lag_weights(series, keywords, fits))
         residuals = (series.logs - fitted[:counted])[self.lags :]
         return series.to_forecast(fitted[counted:], series.deviations(residuals), explanations)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from models.neural_prophet import NeuralProphet
 
 STEPS = {"full": 120, "small": 60}
-BEND_PENALTY = 0.002
+BEND_PENALTY = 0.0005  # on changes of the trend's slope
 KEYWORD_PENALTY = 0.01
 
 

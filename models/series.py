@@ -62,6 +62,11 @@ class Series:
     def horizon(self) -> int:
         return len(self.months) - self.counted
 
+    @property
+    def is_disrupted(self) -> bool:
+        """Whether the latest count is."""
+        return not self.is_ordinary[np.isfinite(self.logs)][-1]
+
     @cached_property
     def season(self) -> np.ndarray:
         return self.season_of(self.logs)
@@ -101,6 +106,8 @@ class Series:
     ) -> Forecast:
         """From a normal distribution of log counts to visitors, within sight of the record."""
         record = np.nanmax(self.logs)
+        if self.is_disrupted:  # the speed of a rebound is no reason to expect a new record
+            centre = np.minimum(centre, np.nanmax(self.adjusted) + self.season[self.counted :])
         centre = centre.clip(np.log(self.scale.offset), record + np.log(MEDIAN_CEILING))
         logs = normal_quantiles(centre, spread).clip(max=record + np.log(QUANTILE_CEILING))
         return Forecast(tidy(self.scale.back(logs)), explanations)
