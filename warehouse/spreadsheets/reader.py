@@ -1,30 +1,198 @@
-"""Counts and signals from a spreadsheet."""
+"""Counts and signals from a spreadsheet, or from a folder of them."""
 
+import re
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from warehouse.spreadsheets.options import SheetOptions
+from warehouse.errors import HighseasonError
+from warehouse.spreadsheets import monthly, trends, words
+from warehouse.spreadsheets.columns import check_where, holds_numbers
+from warehouse.spreadsheets.dates import read_year
+from warehouse.spreadsheets.entries import read_entries
+from warehouse.spreadsheets.layout import Table, find_table, listed
+from warehouse.spreadsheets.options import EVERY_COLUMN, SheetOptions
+from warehouse.spreadsheets.sheets import open_sheets, read_files, stem
+from warehouse.spreadsheets.values import place, read_values
 
-
-def _read_long(path: Path, options: SheetOptions, value: str) -> pd.DataFrame:
-    rows = pd.read_csv(path, dtype=str, keep_default_na=False, encoding=options.encoding)
-    rows["month"] = pd.to_datetime(rows["month"]).dt.to_period("M")
-    rows[value] = rows[value].replace("", "nan").astype(float)
-    return rows
+COUNT_HEADINGS = frozenset(["visitors", "obs_value"])
+SIGNAL_HEADINGS = frozenset(["value", "obs_value"])
 
 
 def read_counts(path: Path, options: SheetOptions, today: date) -> pd.DataFrame:
-    rows = _read_long(path, options, "visitors")
-    rows["destination"] = rows.get("destination", path.stem)
-    rows["country"] = [code or None for code in rows.get("country", [""] * len(rows))]
-    rows = rows[rows["month"] < pd.Period(today, "M")].assign(is_closed=False)
-    rows = rows.sort_values(["destination", "month"], ignore_index=True)
-    return rows[["destination", "month", "visitors", "is_closed", "country"]]
+    """Sorted rows of destination, month, visitors, is_closed and country, for ended months."""
+    cells, labels = _read_cells(path, options, today, COUNT_HEADINGS)
+    column = _heading_among(labels, words.DESTINATION, "destination")
+    if column is None and not options.add_rows:
+        column = _telling_column(cells, labels)
+    cells["series"], names = pd.factorize(_names(cells, labels, column, stem(path)), sort=True)
+    countries = _countries(cells["series"], labels, len(names))
+    cells = cells[(cells["month"] < monthly.ordinal(today)) | cells["is_grid"]]
+    rows = monthly.without_template_zeros(monthly.to_months(cells, names, options), today)
+    rows = _reported(rows, path, "count for a month that has ended")
+    if len(negative := rows[rows["value"] < 0]):
+        cell = negative.iloc[0]
+        raise HighseasonError(
+            f"{place(cell)}: a month's count cannot be {cell['value']:g}; "
+            "correct it, or leave such rows out with `where`"
+        )
+    return pd.DataFrame(
+        {
+            "destination": names[rows["series"]],
+            "month": pd.PeriodIndex.from_ordinals(rows["month"], freq="M"),
+            "visitors": rows["value"],
+            "is_closed": rows["is_closed"],
+            "country": countries[rows["series"]],
+        }
+    )
 
 
 def read_signals(path: Path, options: SheetOptions, today: date) -> pd.DataFrame:
-    rows = _read_long(path, options, "value")
-    rows["destination"] = rows.get("destination")
-    return rows[["destination", "keyword", "month", "value"]]
+    """Sorted rows of destination (None for all), keyword, month and value, the future included."""
+    cells, labels = _read_cells(path, options, today, SIGNAL_HEADINGS, is_wide=True)
+    owner = _heading_among(labels, words.DESTINATION, "destination")
+    owners, destinations = pd.factorize(_labels(cells, labels, owner), sort=True)
+    column = _heading_among(labels, words.KEYWORD, "keyword")
+    if column is None and not options.add_rows:
+        column = _telling_column(cells.assign(owner=owners), labels.drop(columns=owner or []))
+    terms, keywords = pd.factorize(_names(cells, labels, column, stem(path)), sort=True)
+    cells["series"], pairs = pd.factorize(owners * len(keywords) + terms, sort=True)
+    destinations = np.array([name or None for name in destinations])[pairs // len(keywords)]
+    keywords = keywords[pairs % len(keywords)]
+    rows = _reported(monthly.to_months(cells, keywords, options), path, "value")
+    return pd.DataFrame(
+        {
+            "destination": pd.Series(destinations[rows["series"]], dtype=object),
+            "keyword": keywords[rows["series"]],
+            "month": pd.PeriodIndex.from_ordinals(rows["month"], freq="M"),
+            "value": rows["value"],
+        }
+    )
+
+
+def _read_cells(
+    path: Path, options: SheetOptions, today: date, usual: frozenset[str], is_wide: bool = False
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Every cell of values with its date, and beside it the labels of its row."""
+    tables, found = [], []
+    for file, data in read_files(path).items():
+        for table, is_export in _find_tables(file, data, options, today):
+            takes_all = is_export or (is_wide and not table.headed(usual))
+            own = options
+            if takes_all and options.value_column is None:
+                own = options.model_copy(update={"value_column": EVERY_COLUMN})
+            tables.append(table)
+            found.append(read_entries(table, stem(file), own, usual))
+    check_where(tables, options.where)
+    cells = pd.concat([entries.cells for entries in found], ignore_index=True)
+    labels = pd.concat([entries.labels for entries in found], ignore_index=True)
+    if cells.empty:
+        raise HighseasonError(f"{path.name}: no dated row is left to read; check it and `where`")
+    cells["month"] += (cells.pop("year") - 1970) * 12 - 1
+    has_semicolons = any(table.sheet.delimiter == ";" for table in tables)
+    labels = labels.fillna("") if len(found) > 1 else labels
+    return read_values(cells, options, has_semicolons), labels
+
+
+def _find_tables(
+    file: Path, data: bytes, options: SheetOptions, today: date
+) -> Iterator[tuple[Table, bool]]:
+    """A file's one table, or one for each year's sheet, and whether it came from Google Trends."""
+    found: list[tuple[Table, bool]] = []
+    for sheet in open_sheets(file, data, options):
+        if is_export := trends.is_export(sheet):
+            sheet = trends.as_plain_sheet(sheet, today, options.day_first)
+        table = find_table(sheet, options)
+        if table and (sheet.delimiter or _has_numbers(table, options)):
+            found.append((table, is_export))
+        names = [table.sheet.name for table, _ in found]
+        if len(names) > 1 and not _are_years(names):
+            raise HighseasonError(
+                f"{file.name} has tables on several sheets, among them {listed(names)}; set `sheet`"
+            )
+    if not found:
+        raise HighseasonError(
+            f"{file.name}: no row or column of months was found; "
+            "write them like 2024-03 or March 2024, or set `month_column`"
+        )
+    return iter(found)
+
+
+def _has_numbers(table: Table, options: SheetOptions) -> bool:
+    others = set(range(len(table.headings))) - {table.month_column}
+    return any(holds_numbers(table.column(index), options) for index in others)
+
+
+def _are_years(names: list[str]) -> bool:
+    """Whether sheets' names differ only by their year."""
+    return all(map(read_year, names)) and len({re.sub(r"\d", "", name) for name in names}) == 1
+
+
+def _heading_among(labels: pd.DataFrame, known: frozenset[str], best: str) -> str | None:
+    if best in labels:
+        return best
+    found = [heading for heading in labels if heading in known]
+    return max(found, key=lambda heading: labels[heading].nunique(), default=None)
+
+
+def _telling_column(cells: pd.DataFrame, labels: pd.DataFrame) -> str | None:
+    """The first column that tells rows apart, where dates mostly come several times.
+
+    Where they seldom do, a column of words is more likely a note such as "revised".
+    """
+    key = list(cells.columns.intersection(["owner", "heading", "month", "day"]))
+    times = cells.groupby(key).ngroup()
+    if 2 * len(cells) < 3 * times.nunique():
+        return None
+    repeats = {
+        heading: pd.DataFrame({"time": times, "label": texts}).duplicated().sum()
+        for heading, texts in labels.items()
+        if 1 < texts.nunique() <= len(cells) / 2  # not a serial number, nor a remark
+    }
+    return min(repeats, key=repeats.__getitem__, default=None)
+
+
+def _labels(cells: pd.DataFrame, labels: pd.DataFrame, column: str | None) -> np.ndarray:
+    if column is None:
+        return np.full(len(cells), "", dtype=object)
+    texts = labels[column].to_numpy()
+    is_blank = texts == ""
+    if not is_blank.all() and len(unnamed := cells[is_blank & cells["value"].notna()]):
+        raise HighseasonError(
+            f"{place(unnamed.iloc[0])} has a value but nothing under {column!r}; "
+            "name it or remove the row"
+        )
+    return texts
+
+
+def _names(
+    cells: pd.DataFrame, labels: pd.DataFrame, column: str | None, default: str
+) -> np.ndarray:
+    """Each cell's series: its row's label, its column's heading, both, or else the default."""
+    texts, headings = _labels(cells, labels, column), cells["heading"].to_numpy()
+    if not headings.any():
+        return np.where(texts == "", default, texts)
+    if not texts.any():
+        return headings
+    return texts if len(set(headings)) == 1 else texts + " / " + headings
+
+
+def _countries(series: pd.Series, labels: pd.DataFrame, count: int) -> np.ndarray:
+    """Each series' ISO code, where its rows give just one."""
+    countries = np.full(count, None)
+    if "country" in labels:
+        pairs = pd.DataFrame({"series": series, "code": labels["country"]}).drop_duplicates()
+        pairs = pairs[pairs["code"].str.fullmatch("[A-Za-z]{2}")]
+        pairs = pairs.drop_duplicates("series", keep=False)
+        countries[pairs["series"]] = pairs["code"].str.upper()
+    return countries
+
+
+def _reported(rows: pd.DataFrame, path: Path, what: str) -> pd.DataFrame:
+    rows = monthly.without_blank_ends(rows)
+    if rows.empty:
+        raise HighseasonError(f"{path.name} has no {what}; check its dates and `value_column`")
+    return rows.reset_index(drop=True)

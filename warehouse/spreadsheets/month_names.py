@@ -1,0 +1,49 @@
+"""Month names and their abbreviations, in the languages of Europe."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from warehouse.spreadsheets.words import fold
+
+ENGLISH = "january february march april may june july august september october november december"
+LANGUAGES = """
+    de de_AT fr es it pt nl ca pl cs sk hu ro bg el hr sr sr_Latn sl sv da no fi is et lv lt ru uk tr
+"""
+SHORTEST = 3
+
+
+def _with_abbreviations(names: Iterable[tuple[int, str]]) -> dict[str, int]:
+    """Each name, and each beginning of one that no other month shares."""
+    months: dict[str, set[int]] = {}
+    for month, name in names:
+        for end in range(min(SHORTEST, len(name)), len(name) + 1):
+            months.setdefault(name[:end], set()).add(month)
+    return {name: found.pop() for name, found in months.items() if len(found) == 1}
+
+
+_ENGLISH = _with_abbreviations(enumerate(ENGLISH.split(), 1))
+
+
+@cache
+def _languages() -> list[dict[str, int]]:
+    from babel import localedata
+
+    def names(language: str) -> Iterable[tuple[int, str]]:
+        for widths in localedata.load(language, merge_inherited=False)["months"].values():
+            for width in ("wide", "abbreviated"):
+                for month, name in widths.get(width, {}).items():
+                    yield month, fold(name).split()[-1].rstrip(".")  # Catalan: "de gener"
+
+    others = {"mrz": 3, "maerz": 3, "setiembre": 9}
+    return [_ENGLISH | others, *(_with_abbreviations(names(code)) for code in LANGUAGES.split())]
+
+
+def month_numbers(words: set[str]) -> dict[str, int]:
+    """The month of each folded word that names one.
+
+    "Listopad" is October in Croatia and November in Poland, so the language that knows most of
+    the words has the last say.
+    """
+    languages = [_ENGLISH] if words <= _ENGLISH.keys() else _languages()
+    found = [{word: names[word] for word in words & names.keys()} for names in languages]
+    return {word: month for names in sorted(found, key=len) for word, month in names.items()}
