@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 Search = Literal["ade", "de", "ga"]
-Point = dict[str, float]
+Point = dict[str, Any]  # an int or a float, as each gene says
 
 MIN_POPULATION = 4  # a mutant is made of three members other than its parent
 MUTATION_MIN, MUTATION_MAX = 0.0, 1.0

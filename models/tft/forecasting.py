@@ -11,6 +11,7 @@ from models.history import History
 from models.model import Explanation, Forecast
 from models.quantiles import MEDIAN, tidy
 from models.scaling import LogScale
+from models.series import MEDIAN_CEILING, QUANTILE_CEILING
 from models.tft.candidate import Candidate
 from models.tft.network import Network
 from models.tft.population import predict, train
@@ -66,19 +67,22 @@ def _log_quantiles(network: Network, framing: Framing, time_steps: int) -> np.nd
     logs = framing.logs.copy()
     informed = framing.trained + max(framing.leads[1:], default=-1)
     trust = np.where(np.arange(logs.shape[1] + framing.reach) <= informed, 1, UNINFORMED_TRUST)
+    floor, record = np.log(framing.scale.offset), np.nanmax(logs[0])
     passes: list[np.ndarray] = []
     for first in range(framing.trained, logs.shape[1], framing.reach):
         window = replace(framing, logs=logs).windows(np.array([first - 1]), time_steps)
         scaled = np.sort(predict(network, window).quantiles[:, 0].numpy()).mean(axis=0)
         months = slice(first, first + framing.reach)
         median = window.centre[0] + trust[months] * window.spread[0] * scaled[:, MEDIAN]
+        median = median.clip(floor, record + np.log(MEDIAN_CEILING))
         if not passes:
             gaps = window.spread.T * (scaled - scaled[:, [MEDIAN]])
         widened = np.sign(gaps) * np.sqrt(gaps**2 + len(passes) * gaps[-1] ** 2)
         passes.append(median[:, None] + widened)
         ahead = logs[0, months]
         ahead[:] = median[: len(ahead)]
-    return np.concatenate(passes)[: logs.shape[1] - framing.trained]
+    quantiles = np.concatenate(passes)[: logs.shape[1] - framing.trained]
+    return quantiles.clip(max=record + np.log(QUANTILE_CEILING))
 
 
 def _explanations(network: Network, framing: Framing, time_steps: int) -> tuple[Explanation, ...]:

@@ -178,15 +178,15 @@ class Attention(nn.Module):
 
     def forward(self, asking: Tensor, x: Tensor, is_visible: Tensor) -> tuple[Tensor, Tensor]:
         """`is_visible` is by network, asking month and month; the weights add a window axis."""
-        networks, asked, months = is_visible.shape
+        asked, months = is_visible.shape[1:]
 
         def by_window(values: Tensor, length: int) -> Tensor:
             return values.unflatten(2, (length, -1)).transpose(1, 3).contiguous()
 
         queries = by_window(self.query(asking), asked)[:, :, None] * self.in_head
         scores = queries.flatten(2, 3) @ by_window(self.key(x), months).mT
-        hidden = torch.where(is_visible, 0.0, -torch.inf)[:, None, None]
-        weights = (scores.unflatten(2, (-1, asked)) + hidden).softmax(dim=-1)
+        mask = torch.where(is_visible, 0.0, -torch.inf)[:, None, None]
+        weights = (scores.unflatten(2, (-1, asked)) + mask).softmax(dim=-1)
         weights = (weights * self.head_share).sum(dim=2)
         attended = weights @ by_window(self.value(x), months)
         return self.output(attended.transpose(1, 3).flatten(2)), weights

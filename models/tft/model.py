@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, get_args
 
+from models.disruptions import open_counts
 from models.evolution import MIN_POPULATION, Search, evolve
 from models.history import History
 from models.model import Forecast, Model
@@ -47,10 +48,15 @@ class Tft(Model):
     seed: int = 0
 
     def __post_init__(self) -> None:
+        if self.search not in get_args(Search):
+            raise ValueError(f"the TFT's search is {self.search!r}; use one of {get_args(Search)}")
         for name, value in self._given(LIMITS).items():
             low, high = LIMITS[name]
             if not low <= value <= high:
                 raise ValueError(f"the TFT's {name} is {value}; set it between {low} and {high}")
+
+    def objection(self, history: History) -> str | None:
+        return super().objection(replace(history, visitors=open_counts(history)))
 
     def tune(self, history: History) -> Self:
         from models.tft.forecasting import Trial
