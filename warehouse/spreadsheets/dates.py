@@ -14,11 +14,11 @@ FIRST_YEAR, LAST_YEAR = 1800, 2199
 ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 LONGEST = 60
 
-_FLAGGED = re.compile(rf"(?:(?<=\d)|\s|(?=[^a-zA-Z]))(?:{FLAG}|\(?(?i:provisional|prov\.))\)?$")
+_FLAGGED = re.compile(rf"(?:(?<=\d)|\s|(?=[^a-zA-Z]))(?:{FLAG}|\(?(?i:provisional|prov\.?)\)?)$")
 _PLAINLY_A_NUMBER = re.compile(r"\d{0,5}|\d{7}|\d+,[\d,]+")  # spares most cells a closer look
 _CLOCK = re.compile(r"[ t]\d\d?:\d\d(:\d\d)?(\.\d+)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?$")
 _FILLER = re.compile(
-    r"m|mm|de|del|of|st|nd|rd|th|er|г|r|年|月|日"
+    r"m|mm|d|de|del|of|st|nd|rd|th|er|г|r|年|月|日"
     r"|(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?"
 )
 _YEAR = re.compile(r"\D*?((?:18|19|20|21)\d\d)(?: ?[-–/] ?(\d\d|\d{4}))?\D*")
@@ -143,14 +143,18 @@ class Dates:
                 stamps[text] = _numeric(numbers, day_first)
         return {text: stamp for text, stamp in stamps.items() if stamp}
 
+    def in_both_orders(self) -> tuple[dict[str, Stamp], dict[str, Stamp]]:
+        return self._read(day_first=True), self._read(day_first=False)
+
     def roughly(self) -> dict[str, Stamp]:
         """Whatever reads as a date in either order: enough to find a table's shape."""
-        return self._read(day_first=False) | self._read(day_first=True)
+        by_day, by_month = self.in_both_orders()
+        return by_month | by_day
 
     def exactly(self, day_first: bool | None, source: str) -> dict[str, Stamp]:
         if day_first is not None:
             return self._read(day_first)
-        by_day, by_month = self._read(day_first=True), self._read(day_first=False)
+        by_day, by_month = self.in_both_orders()
         if by_day.keys() != by_month.keys():
             return max(by_day, by_month, key=len)
         in_doubt = [text for text in by_day if by_day[text] != by_month[text]]

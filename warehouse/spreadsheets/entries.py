@@ -126,9 +126,13 @@ def _years_above(table: Table, first: int) -> np.ndarray | None:
 
 
 def _check_between(table: Table, dated: np.ndarray, options: SheetOptions) -> None:
-    """A column of numbers among the dated ones must say what it is."""
-    for index in np.setdiff1d(np.arange(dated[0], dated[-1]), dated):
-        heading = table.headings[index]
+    """A column of numbers among the dated ones must say what it is. It may be a misspelt month."""
+    for index, heading in enumerate(table.headings):
+        is_beside = index in (dated[0] - 1, dated[-1] + 1) and (
+            read_year(heading) or len(dated) == 11
+        )
+        if index in dated or not (is_beside or dated[0] < index < dated[-1]):
+            continue
         if not is_longer_span(heading) and columns.holds_numbers(table.column(index), options):
             raise table.sheet.fault(
                 f"column {index + 1} holds numbers, but its heading {heading!r} is not a date; "
@@ -199,7 +203,7 @@ def _year_headed(table: Table, numeric: list[int], options: SheetOptions) -> lis
             f"its years are headed unalike: {listed([table.name(index) for index in found])}; "
             "set `value_column` to those that hold counts"
         )
-    if found and not chosen:
+    if len(found) > 1 and not chosen:
         _check_between(table, np.array(found), options)
     return found
 

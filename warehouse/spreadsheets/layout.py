@@ -90,6 +90,8 @@ def find_table(sheet: Sheet, options: SheetOptions) -> Table | None:
 def _named_month_column(sheet: Sheet, filled: np.ndarray, wanted: str | None) -> int | None:
     """The column that the settings name, or one whose heading says that it holds the months."""
     cells = sheet.cells[sample(filled)]
+    if wanted in map(str, range(1, cells.shape[1] + 1)):
+        return int(wanted) - 1
     names = words.TIME if wanted is None else {fold(wanted)}
     found = []
     for index, column in enumerate(cells.T):
@@ -103,8 +105,10 @@ def _named_month_column(sheet: Sheet, filled: np.ndarray, wanted: str | None) ->
         return _choose(sheet, filled, found)
     if wanted is None:
         return None
-    widest = filled[np.argmax((cells[:HEAD] != "").sum(axis=1))]
-    return Table(sheet, widest, filled, None).find(wanted, "month_column")
+    raise sheet.fault(
+        f"`month_column` names no column {wanted!r}; "
+        f"did you mean {nearest(wanted, cells[:HEAD].ravel())!r}?"
+    )
 
 
 def _stamps(texts: np.ndarray, by_number: bool) -> dict[str, Stamp]:
@@ -146,16 +150,25 @@ def _choose(sheet: Sheet, filled: np.ndarray, columns: list[int]) -> int:
     texts = {index: sheet.cells[sample(filled), index] for index in columns}
     stamps = {index: _stamps(texts[index], by_number=True) for index in columns}
     best = max(columns, key=lambda index: len(set(stamps[index].values())))
-    rivals = [index for index in columns if len(stamps[index]) > 1]  # not the date of the export
-    for index in rivals:
-        for ours, theirs in zip(texts[best], texts[index], strict=True):
-            a, b = stamps[best].get(ours), stamps[index].get(theirs)
-            if a and b and not {a.month, a.day} & {b.month, b.day} - {0}:
-                raise sheet.fault(
-                    f"columns {best + 1} and {index + 1} both hold dates ({ours!r}, {theirs!r}); "
-                    "set `month_column` to one of them"
-                )
+    for index in columns:
+        varies = len(stamps[index]) > 1  # unlike the date of the export
+        if varies and not _agree(texts[best], texts[index]):
+            raise sheet.fault(
+                f"columns {best + 1} and {index + 1} hold different dates; "
+                "set `month_column` to one of them"
+            )
     return best
+
+
+def _agree(ours: np.ndarray, theirs: np.ndarray) -> bool:
+    return any(
+        all(
+            stamps[a].month == stamps[b].month
+            for a, b in zip(ours, theirs, strict=True)
+            if a in stamps and b in stamps
+        )
+        for stamps in Dates([*ours, *theirs]).in_both_orders()
+    )
 
 
 def _table_down(sheet: Sheet, filled: np.ndarray, column: int) -> Table:

@@ -1,5 +1,6 @@
 """Month names and their abbreviations, in the languages of Europe."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -14,11 +15,12 @@ SHORTEST = 3
 
 def _with_abbreviations(names: Iterable[tuple[int, str]]) -> dict[str, int]:
     """Each name, and each beginning of one that no other month shares."""
-    months: dict[str, set[int]] = {}
-    for month, name in names:
-        for end in range(min(SHORTEST, len(name)), len(name) + 1):
-            months.setdefault(name[:end], set()).add(month)
-    return {name: found.pop() for name, found in months.items() if len(found) == 1}
+    whole = {name: month for month, name in names}
+    beginnings: dict[str, set[int]] = {}
+    for name, month in whole.items():
+        for end in range(SHORTEST, len(name)):
+            beginnings.setdefault(name[:end], set()).add(month)
+    return {start: found.pop() for start, found in beginnings.items() if len(found) == 1} | whole
 
 
 _ENGLISH = _with_abbreviations(enumerate(ENGLISH.split(), 1))
@@ -26,13 +28,12 @@ _ENGLISH = _with_abbreviations(enumerate(ENGLISH.split(), 1))
 
 @cache
 def _languages() -> list[dict[str, int]]:
-    from babel import localedata
+    from babel import Locale
 
     def names(language: str) -> Iterable[tuple[int, str]]:
-        for widths in localedata.load(language, merge_inherited=False)["months"].values():
-            for width in ("wide", "abbreviated"):
-                for month, name in widths.get(width, {}).items():
-                    yield month, fold(name).split()[-1].rstrip(".")  # Catalan: "de gener"
+        for widths in Locale.parse(language).months.values():
+            for month, name in [*widths["wide"].items(), *widths["abbreviated"].items()]:
+                yield month, re.findall(r"\w+", fold(name))[-1]  # Catalan has "de gener"
 
     others = {"mrz": 3, "maerz": 3, "setiembre": 9}
     return [_ENGLISH | others, *(_with_abbreviations(names(code)) for code in LANGUAGES.split())]

@@ -8,7 +8,8 @@ from warehouse.spreadsheets.options import SheetOptions
 from warehouse.spreadsheets.words import CLOSED, UNREPORTED, fold, folded
 
 # Provisional, estimated, revised and the like. No k, m or bn: they would change the number.
-FLAG = r"(?:[*†‡¹²³⁰⁴-⁹]+|[bdeprsuEPR]{1,3}|[(\[]\w{1,4}\.?[)\]]|\[note \d+\])"
+_LETTERS = r"[bdeprsuEPR]{1,3}"
+FLAG = rf"(?:[*†‡¹²³⁰⁴-⁹]+|{_LETTERS}|[(\[](?:{_LETTERS}|[a-j]|(?:note )?\d\d?|est\.?|rev\.?)[)\]])"
 
 
 def _number(decimal: str, thousands: str) -> re.Pattern[str]:
