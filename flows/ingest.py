@@ -1,6 +1,7 @@
 """The ingest flow: fetch every source, and judge what it gave."""
 
 from models.text.reading import propose_keywords
+import numpy as np
 from prefect import flow, get_run_logger
 from prefect.states import State
 
@@ -69,7 +70,7 @@ def _log_fetches(sources: Ingest, name: str, key: str | None = None) -> None:
     providers = [
         (places[k].sources | places[k].forum_sources)[name].provider for k in fine.destination
     ]
-    for provider, outcomes in fine.outcome.groupby(providers):
+    for provider, outcomes in fine.outcome.groupby(np.array(providers)):
         counts = (
             f"{n} {outcome.replace('_', ' ')}" for outcome, n in outcomes.value_counts().items()
         )

@@ -1,7 +1,7 @@
 """The scale on which counts are modelled, and gap filling for models that need it."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -21,6 +21,31 @@ class LogScale:
 
     def back(self, logs: np.ndarray) -> np.ndarray:
         return np.exp(logs) - self.offset
+
+
+@dataclass(frozen=True)
+class RootScale:
+    """Fourth roots of counts in units of their recent mean.
+
+    Near that mean it behaves like a logarithm, but a collapse does not dwarf all else.
+    """
+
+    unit: float
+
+    POWER: ClassVar[float] = 0.25
+    OFFSET: ClassVar[float] = 0.1
+
+    @classmethod
+    def of(cls, counts: np.ndarray) -> Self:
+        known = counts[np.isfinite(counts)]
+        return cls(float(known[-60:].mean() or known.mean()) or 1.0)
+
+    def forward(self, counts: np.ndarray) -> np.ndarray:
+        return ((counts / self.unit + self.OFFSET) ** self.POWER - 1) / self.POWER
+
+    def back(self, roots: np.ndarray) -> np.ndarray:
+        shares = (1 + self.POWER * roots).clip(min=0) ** (1 / self.POWER) - self.OFFSET
+        return self.unit * shares.clip(min=0)
 
 
 def filled(values: np.ndarray) -> np.ndarray:

@@ -1,45 +1,112 @@
 """Which signals a model gets, and in what form."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from models.disruptions import disrupted_months, open_counts
 from models.history import History
 from models.scaling import LogScale, filled
 
 KEYWORDS_KEPT = 3
 MIN_OVERLAP = 24
+RETIRED_AFTER = 12  # months of counts with no value beside them
+BREAK_FACTOR = 3.0  # beyond anything in the months remembered
+REMEMBERED = 36
+
+
+def source_of(name: str) -> str:
+    """Keywords, articles and forums count as one source each. A user's signal is its own."""
+    return name if name.startswith("signal:") else name.partition(":")[0]
 
 
 def usable_signals(history: History) -> dict[str, np.ndarray]:
-    """The signals that vary and overlap the counts, on a log scale, NaN where unknown."""
+    """The living signals that vary and overlap the counts, NaN where unknown or suspended.
+
+    They are on a log scale, unless they can be negative.
+    """
     counted = len(history.visitors)
     usable = {}
     for name, values in history.signals.items():
+        if not np.isfinite(values[max(0, counted - RETIRED_AFTER) :]).any():
+            continue
+        is_signed = bool((values < 0).any())
+        if not is_signed and name not in ("cases", "text"):  # these two leap by nature
+            values = _without_breaks(values, can_collapse=name.startswith("signal:"))
         past = values[:counted][np.isfinite(values[:counted])]
         if len(past) >= MIN_OVERLAP and np.ptp(past) > 0:
-            values = values.clip(min=0)
-            usable[name] = LogScale.of(values).forward(values)
+            usable[name] = values / past.std() if is_signed else LogScale.of(past).forward(values)
     return usable
 
 
 def keyword_correlations(history: History) -> dict[str, float]:
-    """Each search keyword's Pearson correlation with the counts, the highest first."""
-    visitors = LogScale.of(history.visitors).forward(history.visitors)
-    correlations = {}
-    for name, values in usable_signals(history).items():
-        if name.startswith("trends:"):
-            pair = np.ma.masked_invalid([visitors, values[: len(visitors)]])
-            correlations[name] = float(np.ma.corrcoef(pair).filled(0)[0, 1])
-    return dict(sorted(correlations.items(), key=lambda item: -item[1]))
+    """Each search keyword's Pearson correlation with the counts, the highest first.
+
+    The profile says of what: their levels, or their seasonally adjusted monthly changes.
+    """
+    return _ranked_keywords(history, usable_signals(history))
 
 
 def chosen_signals(history: History) -> dict[str, np.ndarray]:
     """The three best keywords, then every other usable signal. NaN where unknown."""
     usable = usable_signals(history)
-    best = list(keyword_correlations(history))[:KEYWORDS_KEPT]
-    others = [name for name in usable if not name.startswith("trends:")]
+    best = list(_ranked_keywords(history, usable))[:KEYWORDS_KEPT]
+    others = [name for name in usable if source_of(name) != "trends"]
     return {name: usable[name] for name in best + others}
 
 
 def regressors(history: History) -> dict[str, np.ndarray]:
     """The chosen signals with no gaps: unknown months, the future too, are estimated."""
     return {name: filled(values) for name, values in chosen_signals(history).items()}
+
+
+def _ranked_keywords(history: History, usable: dict[str, np.ndarray]) -> dict[str, float]:
+    names = [name for name in usable if source_of(name) == "trends"]
+    if not names:
+        return {}
+    counts = open_counts(history)
+    searches = np.array([usable[name][: len(counts)] for name in names])
+    if history.profile.keyword_ranking == "levels":
+        given = np.array([history.signals[name][: len(counts)] for name in names])
+        correlations = _pearson(counts, np.where(np.isfinite(searches), given, np.nan))
+    else:
+        logs = np.where(disrupted_months(history), np.nan, LogScale.of(counts).forward(counts))
+        correlations = _pearson(_adjusted_changes(logs), _adjusted_changes(searches))
+    return dict(sorted(zip(names, correlations.tolist(), strict=True), key=lambda item: -item[1]))
+
+
+def _adjusted_changes(logs: np.ndarray) -> np.ndarray:
+    return np.diff(logs[..., 12:] - logs[..., :-12])
+
+
+def _pearson(target: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Of each row with the target, over the months that both have; zero where undefined."""
+    both = np.isfinite(rows + target)
+    pair = np.where(both, np.broadcast_arrays(rows, target), 0)
+    x, y = both * (pair - pair.sum(axis=-1, keepdims=True) / both.sum(axis=1).clip(min=1)[:, None])
+    return (x * y).sum(axis=1) / np.sqrt((x * x).sum(axis=1) * (y * y).sum(axis=1)).clip(min=1e-12)
+
+
+def _without_breaks(values: np.ndarray, can_collapse: bool) -> np.ndarray:
+    """Suspend a signal while it is far outside its range: its meaning has probably changed.
+
+    Once the new level has lasted long enough to learn from, the months before it go instead.
+    """
+    values = values.copy()
+    while True:
+        # The month just before is left out, since a break often begins in mid-month.
+        padded = np.append(np.full(REMEMBERED + 1, np.nan), values[:-2])
+        before = sliding_window_view(padded, REMEMBERED)
+        highest, lowest = np.fmax.reduce(before, axis=1), np.fmin.reduce(before, axis=1)
+        is_high = values > BREAK_FACTOR * highest
+        is_low = (values < lowest / BREAK_FACTOR) & (not can_collapse)
+        is_break = (is_high | is_low) & (highest > 0) & (np.isfinite(before).sum(axis=1) >= 12)
+        if not is_break.any():
+            return values
+        first = int(is_break.argmax())
+        since = values[first:]
+        is_off = since > highest[first] if is_high[first] else since < lowest[first]
+        spell = np.logical_and.accumulate(is_off | np.isnan(since))
+        if (spell & is_off).sum() >= MIN_OVERLAP:
+            values[:first] = np.nan
+        else:
+            since[spell] = np.nan

@@ -23,7 +23,7 @@ Key = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 ModelSettings = dict[str, dict[str, Any]]  # by model; the models themselves check these
 
 
-def _one_of(**kinds: type[Source]) -> BeforeValidator:
+def _one_of(otherwise: type[Source] | None = None, /, **kinds: type[Source]) -> BeforeValidator:
     """Tell kinds of source apart by the key that only each of them has."""
 
     def choose(table: Any) -> Any:
@@ -35,6 +35,8 @@ def _one_of(**kinds: type[Source]) -> BeforeValidator:
         known = {field for kind in kinds.values() for field in kind.model_fields}
         for key in table.keys() - known:
             raise ValueError(f"unknown key {key!r}; did you mean {nearest(key, known)!r}?")
+        if otherwise:
+            return otherwise.model_validate(table)
         raise ValueError(f"set one of {', '.join(kinds)}")
 
     return BeforeValidator(choose)
@@ -43,7 +45,7 @@ def _one_of(**kinds: type[Source]) -> BeforeValidator:
 Visitors = Annotated[
     Source, _one_of(file=CountsFile, airports=EurostatAirports, accommodation=EurostatAccommodation)
 ]
-Trends = Annotated[Source, _one_of(file=TrendsExport, keywords=GoogleTrends, discover=GoogleTrends)]
+Trends = Annotated[Source, _one_of(GoogleTrends, file=TrendsExport, keywords=GoogleTrends)]
 
 
 class Destination(Section):

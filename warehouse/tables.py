@@ -104,7 +104,7 @@ def begin_build(project: Project, run: Run, calendar: pd.DataFrame) -> None:
 def build_stage(project: Project, run: Run, stage: Stage) -> list[Node]:
     """Build and test one stage's tables, and record the tests' results."""
     tests = ["--indirect-selection", "cautious"]
-    results = _invoke(project, "build", *SELECTORS[stage], *tests, manifest=manifest(project))
+    results = invoke_dbt(project, "build", *SELECTORS[stage], *tests, manifest=manifest(project))
     nodes = [_node(result) for result in results]
     checks = [
         {"check_name": n.name, "subject": n.table, "is_passed": not n.has_failed}
@@ -132,7 +132,7 @@ def manifest(project: Project) -> Any:
     """The parsed dbt project. Parsing takes seconds, and gives the same for every project."""
     parsed = _parsed()
     if not parsed:
-        parsed.append(_invoke(project, "parse"))
+        parsed.append(invoke_dbt(project, "parse"))
     return parsed[0]
 
 
@@ -154,7 +154,7 @@ def _state(project: Project, run: Run) -> str:
     return repr((run, counts, project.settings_file.stat().st_mtime_ns))
 
 
-def _invoke(project: Project, *arguments: str, manifest: Any = None) -> Any:
+def invoke_dbt(project: Project, *arguments: str, manifest: Any = None) -> Any:
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 

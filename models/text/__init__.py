@@ -1,0 +1,1 @@
+"""What forum titles say: topics, search keywords and the chance of an upturn."""

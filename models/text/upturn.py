@@ -1,0 +1,80 @@
+"""Which months teach the text CNN, which it is asked about, and how it is scored."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from models.history import History
+
+FEWEST_TITLES = 5  # in a month that is to be a sample
+FEWEST_TAUGHT, FEWEST_SCORED = 24, 12  # months
+SCORE_COLUMNS = ["classifier", "accuracy", "precision", "recall", "f1", "months"]
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """One for each month with enough titles."""
+
+    steps: np.ndarray  # places in `History.months`
+    rose: np.ndarray  # 1 where visitors rose on the month before, 0 where not, NaN where unknown
+    rose_last_year: np.ndarray
+
+    @classmethod
+    def of(cls, history: History) -> Self:
+        changes = np.diff(np.append(history.visitors, [np.nan] * history.horizon), prepend=np.nan)
+        rose = np.append([np.nan] * 12, np.heaviside(changes, 0))
+        sizes = np.array([len(history.titles.get(month, ())) for month in history.months])
+        steps = np.flatnonzero(sizes >= FEWEST_TITLES)
+        return cls(steps, rose[steps + 12], rose[steps])
+
+    @property
+    def labelled(self) -> np.ndarray:
+        return np.flatnonzero(np.isfinite(self.rose))
+
+    @property
+    def first_taught(self) -> np.ndarray:
+        """The earlier half. It is never scored, so settings may be chosen on it."""
+        return self.labelled[: max(FEWEST_TAUGHT, len(self.labelled) // 2)]
+
+    def objection(self) -> str | None:
+        needed = FEWEST_TAUGHT + FEWEST_SCORED
+        if len(self.labelled) < needed:
+            return (
+                f"needs {needed} counted months with {FEWEST_TITLES} titles or more, "
+                f"and has {len(self.labelled)}"
+            )
+        if np.ptp(self.rose[self.first_taught]) == 0:
+            return "needs months in which visitors rose and months in which they did not"
+        return None
+
+    def folds(self, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Samples to learn from, and the later ones to classify. The last fold runs to the end."""
+        blocks = np.array_split(self.labelled[len(self.first_taught) :], count)
+        edges = [*(block[0] for block in blocks), len(self.steps)]
+        return [
+            (self.labelled[self.labelled < first], np.arange(first, end))
+            for first, end in zip(edges, edges[1:], strict=False)
+        ]
+
+    def scores(self, chances: np.ndarray, folds: int) -> pd.DataFrame:
+        """The CNN beside two guesses that need no text, on the same months."""
+        majority = np.full(len(self.steps), np.nan)
+        for taught, asked in self.folds(folds):
+            majority[asked] = self.rose[taught].mean() > 0.5
+        last_year = np.where(np.isnan(self.rose_last_year), majority, self.rose_last_year)
+        scored = np.isfinite(self.rose + chances)
+        guesses = {"cnn": chances, "majority": majority, "same_month_last_year": last_year}
+        rows = [
+            (name, *_score(guess[scored] > 0.5, self.rose[scored] == 1), int(scored.sum()))
+            for name, guess in guesses.items()
+        ]
+        return pd.DataFrame(rows, columns=SCORE_COLUMNS)
+
+
+def _score(guessed: np.ndarray, rose: np.ndarray) -> tuple[float, ...]:
+    """Accuracy, then precision, recall and F1 for a rise: NaN where there is nothing to divide."""
+    hits = (guessed & rose).sum()
+    totals = (guessed.sum(), rose.sum(), (guessed.sum() + rose.sum()) / 2)
+    return (guessed == rose).mean(), *(hits / total if total else np.nan for total in totals)

@@ -1,0 +1,63 @@
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.archive import Archive
+from models.history import Profile
+from models.schedule import COSTLY_SAMPLE, make_schedules
+from tests.models.made_up import seasonal_counts
+from tests.models.made_up_archive import versions_of
+
+TODAY = date(2022, 1, 15)
+PROFILES = {"made_up": Profile("made_up")}
+
+
+@given(st.integers(0, 8))
+def test_backtests_have_the_ragged_edge_of_the_live_run(lag):
+    counts = versions_of("visitors", seasonal_counts(120), lag)
+    archive = Archive(pd.concat([counts, versions_of("cases", np.ones(120))]), PROFILES, TODAY)
+    [schedule] = make_schedules(archive, {"made_up": 24}, "full").values()
+    assert (len(schedule.trials), len(schedule.costly)) == (25, 7)
+    for trial in schedule.trials:
+        history = trial.history
+        assert np.isfinite(history.signals["cases"]).sum() == len(history.visitors) + lag
+        assert history.origin == pd.Period(trial.as_of, "M") - 1 - lag
+        tuning = schedule.tuning_for(trial)
+        assert tuning.origin.month == 12
+        assert tuning.origin <= history.origin
+
+
+def test_a_date_beyond_the_archive_is_refused():
+    archive = Archive(versions_of("visitors", [1, 2]), PROFILES, TODAY)
+    with pytest.raises(ValueError, match="archive ends"):
+        archive.snapshot("made_up", date(2022, 1, 16), 1)
+    assert archive.snapshot("made_up", date(2012, 1, 31), 1) is None
+
+
+def test_a_past_snapshot_does_not_know_of_closures_still_to_come():
+    closed = (pd.Period("2015-01", "M"), pd.Period("2020-04", "M"), pd.Period("2022-06", "M"))
+    profiles = {"made_up": Profile("made_up", closed=closed)}
+    archive = Archive(versions_of("visitors", seasonal_counts(120)), profiles, TODAY)
+    assert archive.snapshot("made_up", date(2020, 2, 1), 12).profile.closed == closed[:1]
+    assert archive.snapshot("made_up", TODAY, 12).profile.closed == closed
+
+
+def test_a_reported_closure_is_an_exception_only_if_it_does_not_recur():
+    versions = versions_of("visitors", seasonal_counts(120))
+    is_shut = (versions.month.dt.month == 1) | (versions.month == "2018-07-01")
+    versions.loc[is_shut, ["value", "is_closed"]] = [0, True]
+    history = Archive(versions, PROFILES, TODAY).snapshot("made_up", TODAY, 12)
+    assert history.profile.closed == (pd.Period("2018-07", "M"),)
+
+
+def test_a_large_panel_backtests_costly_models_on_a_bounded_sample():
+    keys = [f"place_{number}" for number in range(30)]
+    versions = pd.concat(versions_of("visitors", np.ones(120)).assign(destination=k) for k in keys)
+    archive = Archive(versions, {key: Profile(key) for key in keys}, TODAY)
+    schedules = make_schedules(archive, dict.fromkeys(keys, 24), "full").values()
+    assert sum(len(schedule.costly) > 1 for schedule in schedules) == COSTLY_SAMPLE
+    assert all(schedule.live in schedule.costly for schedule in schedules)
