@@ -22,7 +22,7 @@ def forecast_counts(
     archive = _archive(counts, signals)
     horizons = dict.fromkeys(archive.profiles, horizon)
     runner = Runner(on_progress=every_few_seconds(lambda n, total: say(f"fitted {n} of {total}")))
-    training = Training(make_schedules(archive, horizons, "full"), runner)
+    training = Training(make_schedules(archive, horizons, "full", keeps_backtests=False), runner)
     training.fit({name: dict.fromkeys(horizons, MODELS[name]()) for name in names})
     combinations = training.combine()
     live = [s.live for s in training.schedules.values() if s.live in combinations]

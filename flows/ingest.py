@@ -1,12 +1,12 @@
 """The ingest flow: fetch every source, and judge what it gave."""
 
-from models.text.reading import propose_keywords
 import numpy as np
 from prefect import flow, get_run_logger
 from prefect.states import State
 
 from flows.stage import as_stage, step
 from flows.summary import grouped
+from models.text.reading import propose_keywords
 from warehouse import clock
 from warehouse.downloads import latest_fetches
 from warehouse.errors import HighseasonError, one_line

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any, TypeVar
 
-from models.text.reading import ForumReader
 from pydantic import TypeAdapter, ValidationError
 
 from flows.lineup import model_names
 from models.forum_stage import READER
 from models.model import Model
 from models.registry import MODELS
+from models.text.reading import ForumReader
 from warehouse.errors import HighseasonError
 from warehouse.section import nearest
 from warehouse.settings import Settings

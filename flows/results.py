@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from models.text.reading import Reading
 
 from flows.admission import Outcome, forecast_outcome, gate_fault
 from flows.scenarios import scenario_tables
 from models import tables
-from models.ensemble import Combination, Trial
+from models.ensemble import Combination
 from models.planning import Outlook
 from models.quantiles import COLUMNS, MEDIAN
 from models.reasons import reason_tables
+from models.schedule import Trial
+from models.text.reading import Reading
 from models.training import Lineup, Training
 from warehouse.gate import Standing
 from warehouse.runs import Run

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from flows.snapshots import months_of
-from models.ensemble import Combination, Trial
+from models.ensemble import Combination
 from models.history import History
 from models.planning import shock_factors
+from models.schedule import Trial
 from models.tables import forecast_table
 from models.training import Lineup, Training
 from warehouse.planning_settings import Scenario, SignalChange

@@ -11,9 +11,13 @@ import numpy as np
 from models.disruptions import open_counts
 from models.history import History
 from models.model import Forecast, Model, UnavailableError
+from models.nowcast import nowcast
 from models.quantiles import LEVELS, tidy
+from models.signals import chosen_signals, source_of
+from models.structural import Structural
+from models.structure import fit_structure
 
-CONTEXT_MONTHS = 192
+CONTEXT_MONTHS = 128  # more costs time, and backtests no better
 HUB_PATIENCE = 10  # seconds
 
 
@@ -23,20 +27,39 @@ class Chronos(Model):
 
     batch_size: ClassVar[int] = 32
     min_months: ClassVar[int] = 12
+    prior_weight: ClassVar[float] = 0.5
 
     def forecast(self, snapshot: Sequence[History]) -> list[Forecast]:
         pipeline = _pipeline(self.weights)
         if isinstance(pipeline, str):
             raise UnavailableError(pipeline)
-        quantiles, _ = pipeline.predict_quantiles(
-            [open_counts(history)[-CONTEXT_MONTHS:] for history in snapshot],
-            max(history.horizon for history in snapshot),
-            quantile_levels=LEVELS.tolist(),
-        )
-        return [
-            Forecast(tidy(np.asarray(rows[0, : history.horizon], float)))
-            for history, rows in zip(snapshot, quantiles, strict=True)
+        tasks = list(map(_task, snapshot))
+        # One call takes tasks of one shape only.
+        shapes = [
+            (h.horizon, len(t["past_covariates"])) for h, t in zip(snapshot, tasks, strict=True)
         ]
+        forecasts = {}
+        for shape in set(shapes):
+            alike = [index for index, other in enumerate(shapes) if other == shape]
+            quantiles, _ = pipeline.predict_quantiles(
+                [tasks[index] for index in alike], shape[0], quantile_levels=LEVELS.tolist()
+            )
+            forecasts |= {i: np.asarray(q[0], float) for i, q in zip(alike, quantiles, strict=True)}
+        return [Forecast(tidy(forecasts[index])) for index in range(len(tasks))]
+
+
+def _task(history: History) -> dict[str, Any]:
+    """The counts, with the signals of those sources that have earned a say in the nowcast."""
+    signals = []
+    if history.signals and not Structural().objection(history):
+        earners = nowcast(history, fit_structure(history)).sources
+        signals = [v for name, v in chosen_signals(history).items() if source_of(name) in earners]
+    counted = len(history.visitors)
+    return {
+        "target": open_counts(history)[-CONTEXT_MONTHS:],
+        "past_covariates": {str(n): v[:counted][-CONTEXT_MONTHS:] for n, v in enumerate(signals)},
+        "future_covariates": {str(n): v[counted:] for n, v in enumerate(signals)},
+    }
 
 
 @cache

@@ -1,20 +1,37 @@
 """The published forecast as level, season, calendar and signals, in visitors."""
 
 import numpy as np
+import pandas as pd
 
-from models.ensemble import Combination
 from models.history import History
 from models.model import Explanation
-from models.quantiles import MEDIAN
+from models.nowcast import nowcast
+from models.structural import Structural
+from models.structure import fit_structure
 
 
-def explain(history: History, combination: Combination) -> list[Explanation]:
-    """Four components for each month, which add up to its median."""
-    median = combination.quantiles[:, MEDIAN]
-    level = np.full(len(median), median[:12].mean())
-    components = {"level": level, "season": median - level}
+def explain(history: History, median: np.ndarray) -> list[Explanation]:
+    """Four components for each month, which add up to the median.
+
+    Calendar and signals take the shares that they have in the structural model. The level is the
+    mean of what is left, over the twelve months around, and the season is the rest.
+    """
+    calendar, signals = median * _shares(history)
+    plain = median - calendar - signals
+    level = pd.Series(plain).rolling(12, center=True).mean().bfill().ffill().to_numpy()
+    components = {"level": level, "season": plain - level, "calendar": calendar, "signals": signals}
     return [
-        Explanation("component", term, float(value), month)
+        Explanation("component", term, value, month)
         for term, values in components.items()
-        for month, value in zip(history.future, values, strict=True)
+        for month, value in zip(history.future, values.tolist(), strict=True)
     ]
+
+
+def _shares(history: History) -> np.ndarray:
+    if Structural().objection(history):
+        return np.zeros((2, history.horizon))
+    structure = fit_structure(history)
+    told = structure.response @ nowcast(history, structure).surprises
+    steps = [structure.centre - structure.calendar, structure.centre, structure.centre + told]
+    visitors = structure.scale.back(np.array(steps))
+    return np.diff(visitors, axis=0) / visitors.max(axis=0).clip(min=1e-9)

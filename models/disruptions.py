@@ -1,6 +1,7 @@
 """Spells in which the counts left their usual path, found from the counts alone."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from math import isnan
 from typing import Literal
 
@@ -16,6 +17,7 @@ SETTLED_MONTHS = 6
 SETTLED_DEVIATIONS = 3.0
 MIN_SETTLED = 0.15
 LONGEST = 36  # months; what lasts longer is the new normal
+SHUT_YEARS = 3
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,16 @@ def open_counts(history: History) -> np.ndarray:
     return history.visitors if closed.all() else np.where(closed, np.nan, history.visitors)
 
 
+def shut_months(history: History) -> np.ndarray:
+    """Whether each month ahead is declared closed, or was empty in each of the last few years."""
+    counts = open_counts(history)[-12 * SHUT_YEARS :]
+    years = np.append(np.full(-len(counts) % 12, np.nan), counts).reshape(-1, 12)
+    is_shut = ((years == 0).sum(axis=0) >= 2) & ~(years > 0).any(axis=0)
+    planned = marked(history, history.profile.closed)[len(history.visitors) :]
+    return planned | np.resize(is_shut, history.horizon)
+
+
+@lru_cache(maxsize=256)
 def _judge(history: History) -> tuple[np.ndarray, np.ndarray]:
     counts = open_counts(history)
     known = counts[np.isfinite(counts)]

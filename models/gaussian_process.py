@@ -54,7 +54,11 @@ def condition(values: np.ndarray, fixed: np.ndarray, parts: Mapping[str, Part]) 
 
 
 def _fit(
-    values: np.ndarray, fixed: np.ndarray, stack: np.ndarray, prior: np.ndarray, precision: np.ndarray
+    values: np.ndarray,
+    fixed: np.ndarray,
+    stack: np.ndarray,
+    prior: np.ndarray,
+    precision: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Log sizes by damped average-information steps, and the extra variance of each outlier."""
     flat = stack.reshape(len(stack), -1)

@@ -42,6 +42,7 @@ class Model(ABC):
     is_costly: ClassVar[bool] = True  # backtested at fewer origins
     batch_size: ClassVar[int] = 1  # the most destinations that one call is given
     min_months: ClassVar[int] = 36
+    prior_weight: ClassVar[float] = 0.01  # in the ensemble, until backtests say otherwise
 
     def objection(self, history: History) -> str | None:
         """Why this history cannot be fitted, if it cannot."""

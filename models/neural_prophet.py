@@ -9,7 +9,6 @@ import pandas as pd
 
 from models.history import History
 from models.model import Explanation, Forecast, Model
-from models.scaling import filled
 from models.series import Series, deviation
 
 if TYPE_CHECKING:

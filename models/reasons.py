@@ -9,8 +9,10 @@ import pandas as pd
 
 from models.decomposition import explain
 from models.disruptions import find_disruptions
-from models.ensemble import Combination, Trial
+from models.ensemble import Combination
 from models.history import History
+from models.quantiles import MEDIAN
+from models.schedule import Trial
 from models.signal_value import signal_value
 from models.signals import KEYWORDS_KEPT, keyword_correlations
 from models.tables import ENSEMBLE
@@ -42,7 +44,7 @@ def reason_tables(
 
 def _explanations(trial: Trial, combination: Combination) -> Rows:
     by_model = {name: forecast.explanations for name, forecast in trial.forecasts.items()}
-    by_model[ENSEMBLE] = tuple(explain(trial.history, combination))
+    by_model[ENSEMBLE] = tuple(explain(trial.history, combination.quantiles[:, MEDIAN]))
     return [{"model": name, **item._asdict()} for name, items in by_model.items() for item in items]
 
 

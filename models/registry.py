@@ -8,12 +8,14 @@ from models.model import Model
 from models.naive import SeasonalNaive
 from models.neural_prophet import NeuralProphet
 from models.smoother import Smoother
+from models.structural import Structural
 from models.svr import Svr
 from models.tft.model import Tft
 
 MODELS: dict[str, type[Model]] = {
     "seasonal_naive": SeasonalNaive,
     "smoother": Smoother,
+    "structural": Structural,
     "chronos": Chronos,
     "arima": Arima,
     "sarima": Sarima,
@@ -25,4 +27,4 @@ MODELS: dict[str, type[Model]] = {
     "lstm": Lstm,
     "tft": Tft,
 }
-FAST = ("seasonal_naive", "smoother", "chronos")  # those that suit thousands of series
+FAST = ("seasonal_naive", "smoother", "structural", "chronos")  # for thousands of series

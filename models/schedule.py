@@ -8,9 +8,8 @@ from hashlib import blake2b
 import pandas as pd
 
 from models.archive import Archive
-from models.ensemble import Trial
 from models.history import History
-from models.model import Budget
+from models.model import Budget, Forecast
 
 # Every fit looks at least this far ahead, so a forecast does not depend on how much of it is asked
 # for, and last month's live fit can serve as this month's backtest.
@@ -20,6 +19,15 @@ ORIGINS = 24
 # lets one month's backtests be reused by the next.
 COSTLY_STEP: dict[Budget, int] = {"full": 4, "small": 12}
 COSTLY_SAMPLE = 12  # destinations
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """The members' forecasts for one destination from one origin, live or in a backtest."""
+
+    as_of: date
+    history: History
+    forecasts: dict[str, Forecast]  # by model; costly ones are absent from most backtests
 
 
 @dataclass(eq=False)
@@ -52,22 +60,26 @@ class Schedule:
 
 
 def make_schedules(
-    archive: Archive, horizons: Mapping[str, int], budget: Budget
+    archive: Archive, horizons: Mapping[str, int], budget: Budget, keeps_backtests: bool = True
 ) -> dict[str, Schedule]:
-    """A schedule for each destination in `horizons`, all of which must have counts."""
+    """A schedule for each destination in `horizons`, all of which must have counts.
+
+    The ensemble learns from the costly trials alone, so the others may be left out.
+    """
     # Ranked by hash, so that adding a destination changes the sample by at most one.
     sample = sorted(horizons, key=lambda key: blake2b(key.encode()).digest())[:COSTLY_SAMPLE]
     schedules = {}
     for key, horizon in sorted(horizons.items()):
         history = archive.snapshot(key, archive.today, max(horizon, HORIZON))
         assert history is not None
-        backtests = _backtests(archive, key, history.origin)
-        on_grid = [t for t in backtests if t.history.origin.month % COSTLY_STEP[budget] == 0]
         live = Trial(archive.today, history, {})
-        trials = [*backtests, live]
+        is_backtested = keeps_backtests or key in sample
+        trials = [*(_backtests(archive, key, history.origin) if is_backtested else ()), live]
+        on_grid = [t for t in trials[:-1] if t.history.origin.month % COSTLY_STEP[budget] == 0]
+        costly = [*on_grid, live] if key in sample else [live]
         schedules[key] = Schedule(
-            trials,
-            [*on_grid, live] if key in sample else [live],
+            trials if keeps_backtests else costly,
+            costly,
             _year_end(archive, key, live),
             _year_end(archive, key, trials[0]),
         )

@@ -59,31 +59,51 @@ def regressors(history: History) -> dict[str, np.ndarray]:
     return {name: filled(values) for name, values in chosen_signals(history).items()}
 
 
+def is_chosen_by_month(history: History, usable: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Whether each signal would have been among the chosen, had the counts ended in each month."""
+    names, correlations = _running_correlations(history, usable)
+    ranks = np.argsort(np.argsort(-correlations, axis=0, kind="stable"), axis=0)
+    always = np.ones(len(history.visitors), bool)
+    return dict.fromkeys(usable, always) | dict(zip(names, ranks < KEYWORDS_KEPT, strict=True))
+
+
 def _ranked_keywords(history: History, usable: dict[str, np.ndarray]) -> dict[str, float]:
+    names, correlations = _running_correlations(history, usable)
+    latest = zip(names, correlations[:, -1].tolist(), strict=True)
+    return dict(sorted(latest, key=lambda item: -item[1]))
+
+
+def _running_correlations(
+    history: History, usable: dict[str, np.ndarray]
+) -> tuple[list[str], np.ndarray]:
     names = [name for name in usable if source_of(name) == "trends"]
-    if not names:
-        return {}
     counts = open_counts(history)
+    if not names:
+        return names, np.empty((0, len(counts)))
     searches = np.array([usable[name][: len(counts)] for name in names])
     if history.profile.keyword_ranking == "levels":
         given = np.array([history.signals[name][: len(counts)] for name in names])
-        correlations = _pearson(counts, np.where(np.isfinite(searches), given, np.nan))
-    else:
-        logs = np.where(disrupted_months(history), np.nan, LogScale.of(counts).forward(counts))
-        correlations = _pearson(_adjusted_changes(logs), _adjusted_changes(searches))
-    return dict(sorted(zip(names, correlations.tolist(), strict=True), key=lambda item: -item[1]))
+        return names, _running_pearson(counts, np.where(np.isfinite(searches), given, np.nan))
+    logs = np.where(disrupted_months(history), np.nan, LogScale.of(counts).forward(counts))
+    return names, _running_pearson(_adjusted_changes(logs), _adjusted_changes(searches))
 
 
 def _adjusted_changes(logs: np.ndarray) -> np.ndarray:
-    return np.diff(logs[..., 12:] - logs[..., :-12])
+    changes = np.full(logs.shape, np.nan)
+    changes[..., 13:] = np.diff(logs[..., 12:] - logs[..., :-12])
+    return changes
 
 
-def _pearson(target: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Of each row with the target, over the months that both have; zero where undefined."""
+def _running_pearson(target: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Of each row with the target, over the months so far that both have; zero where undefined."""
     both = np.isfinite(rows + target)
-    pair = np.where(both, np.broadcast_arrays(rows, target), 0)
-    x, y = both * (pair - pair.sum(axis=-1, keepdims=True) / both.sum(axis=1).clip(min=1)[:, None])
-    return (x * y).sum(axis=1) / np.sqrt((x * x).sum(axis=1) * (y * y).sum(axis=1)).clip(min=1e-12)
+    x, y = np.where(both, np.broadcast_arrays(rows, target), 0)
+    months = both.cumsum(axis=1).clip(min=1)
+
+    def covariance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return (a * b).cumsum(axis=1) - a.cumsum(axis=1) * b.cumsum(axis=1) / months
+
+    return covariance(x, y) / np.sqrt((covariance(x, x) * covariance(y, y)).clip(min=1e-12))
 
 
 def _without_breaks(values: np.ndarray, can_collapse: bool) -> np.ndarray:

@@ -14,6 +14,8 @@ from models.scaling import RootScale, filled
 
 WINDOW = 144  # months; the cost grows with its cube, and older ones add nothing
 MIN_CALM_MONTHS = 24
+FIRST_YEAR = 12  # rows that only set the season, and hold no surprise
+UNREST_HALF_LIFE = 6  # months
 
 # Prior sizes, as shares of the variance of a month's surprise.
 SIZES = {
@@ -49,6 +51,7 @@ class Structure:
     residuals: np.ndarray  # of the known months, from the prior mean
     prior_mean: np.ndarray  # of the months ahead
     calendar: np.ndarray  # its effect in the months ahead
+    is_calm: np.ndarray  # of the known months
 
     @property
     def rows(self) -> np.ndarray:
@@ -64,7 +67,19 @@ class Structure:
     @property
     def centre(self) -> np.ndarray:
         known = len(self.residuals)
-        return self.prior_mean + self.posterior.factor[known:, :known] @ self.surprises(self.residuals)
+        return self.prior_mean + self.posterior.factor[known:, :known] @ self.surprises(
+            self.residuals
+        )
+
+    @property
+    def unrest(self) -> float:
+        """How large the latest surprises have been, relative to all of them."""
+        sizes = np.abs(self.surprises(self.residuals))[FIRST_YEAR:][self.is_calm[FIRST_YEAR:]]
+        if not sizes.any():
+            return 1.0
+        weights = 0.5 ** (np.arange(len(sizes))[::-1] / UNREST_HALF_LIFE)
+        recent = weights @ sizes / sizes.mean()
+        return float((recent + UNREST_HALF_LIFE) / (weights.sum() + UNREST_HALF_LIFE))
 
     def surprises(self, values: np.ndarray) -> np.ndarray:
         """The errors of forecasting each row from those before it, in deviations."""
@@ -114,7 +129,13 @@ def fit_structure(history: History) -> Structure:
     )
     ahead = steps >= 0
     return Structure(
-        scale, skipped, posterior, residuals[posterior.known], prior_mean[ahead], effect[ahead]
+        scale,
+        skipped,
+        posterior,
+        residuals[posterior.known],
+        prior_mean[ahead],
+        effect[ahead],
+        ~disrupted[posterior.known],
     )
 
 
@@ -176,4 +197,6 @@ def _shocks(departures: np.ndarray, disrupted: np.ndarray, length: int) -> np.nd
     lasting = (since >= 0) * np.sqrt(moves[struck])
     fading = lasting * SHOCK_PERSISTENCE ** since.clip(min=0)
     noise = np.diag(np.pad(departures**2, (0, len(ahead))))
-    return SHOCK_FADING * fading @ fading.T + SHOCK_LASTING * lasting @ lasting.T + SHOCK_NOISE * noise
+    return (
+        SHOCK_FADING * fading @ fading.T + SHOCK_LASTING * lasting @ lasting.T + SHOCK_NOISE * noise
+    )

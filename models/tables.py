@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from models.ensemble import Combination, Trial
+from models.ensemble import Combination
 from models.history import History
 from models.quantiles import COLUMNS, MEDIAN
-from models.schedule import Schedule
+from models.schedule import Schedule, Trial
 
 ENSEMBLE = "ensemble"
 
@@ -36,15 +36,12 @@ def forecast_table(
 
 def member_table(combinations: Mapping[Trial, Combination], live: Sequence[Trial]) -> pd.DataFrame:
     members = [(trial, model) for trial in live for model in trial.forecasts]
-    weights = [
-        combinations[trial].weights.get(model, np.zeros(trial.history.horizon))
-        for trial, model in members
-    ]
     return forecast_table(
         [trial for trial, _ in members],
         [trial.forecasts[model].quantiles for trial, model in members],
         model=[model for _, model in members],
-    ).assign(weight=np.concatenate(weights))
+        weight=[combinations[trial].weights[model] for trial, model in members],
+    )
 
 
 def backtest_table(

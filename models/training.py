@@ -8,12 +8,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from models.ensemble import Combination, Trial, combine
+from models.disruptions import shut_months
+from models.ensemble import Combination, combine
 from models.history import History
 from models.jobs import Job, Outcome, Runner
 from models.model import Forecast, Model
 from models.quantiles import LEVELS, tidy
-from models.schedule import Schedule
+from models.schedule import Schedule, Trial
 
 Lineup = Mapping[str, Mapping[str, Model]]  # by model name, then destination
 
@@ -50,6 +51,7 @@ class Training:
         self.schedules = schedules
         self.runner = runner
         self.runs: dict[tuple[str, str], ModelRun] = {}
+        self.priors: dict[str, float] = {}
 
     def fit(self, lineup: Lineup) -> None:
         """Add these models' forecasts to the trials."""
@@ -57,6 +59,7 @@ class Training:
         batches: dict[tuple[str, Model, date], list[Trial]] = defaultdict(list)
         for name, models in lineup.items():
             for key, schedule in self.schedules.items():
+                self.priors[name] = models[key].prior_weight
                 for trial in schedule.costly if models[key].is_costly else schedule.trials:
                     model = tuned.get((name, schedule.tuning_for(trial)), models[key])
                     if self.admits(name, model, trial.history):
@@ -70,8 +73,7 @@ class Training:
         )
 
     def combine(self) -> dict[Trial, Combination]:
-        trials = [t for schedule in self.schedules.values() for t in schedule.trials if t.forecasts]
-        return dict(zip(trials, combine(trials), strict=True)) if trials else {}
+        return combine(list(self.schedules.values()), self.priors)
 
     def what_if(self, lineup: Lineup, changed: Sequence[History]) -> dict[str, Combination]:
         """The live forecasts again, from changed snapshots. They are weighted as the real ones."""
@@ -81,11 +83,11 @@ class Training:
             trials = [Trial(schedule.live.as_of, history, {})]
             schedules[history.profile.key] = replace(schedule, trials=trials, costly=trials)
         Training(schedules, self.runner).fit(lineup)
-        whole = {
-            key: replace(s, trials=[*s.trials[:-1], schedules.get(key, s).live])
+        whole = [
+            replace(s, trials=[*s.costly[:-1], schedules.get(key, s).live])
             for key, s in self.schedules.items()
-        }
-        combinations = Training(whole, self.runner).combine()
+        ]
+        combinations = combine(whole, self.priors)
         return {key: combinations[s.live] for key, s in schedules.items() if s.live.forecasts}
 
     def tune(self, lineup: Mapping[str, Mapping[str, Any]]) -> dict[tuple[str, Any], Any]:
@@ -137,7 +139,8 @@ class Training:
             for trial, forecast in zip(trials, outcome.value or [None] * len(trials), strict=True):
                 checked = outcome
                 if forecast is not None and _is_whole(forecast, trial.history):
-                    trial.forecasts[name] = replace(forecast, quantiles=tidy(forecast.quantiles))
+                    quantiles = tidy(forecast.quantiles) * ~shut_months(trial.history)[:, None]
+                    trial.forecasts[name] = replace(forecast, quantiles=quantiles)
                 elif forecast is not None:
                     checked = replace(outcome, error="its forecast is incomplete or not finite")
                 self.run_of(name, trial.history).record(

@@ -53,10 +53,16 @@ def test_the_output_never_replaces_the_input(tmp_path, capsys):
 def test_read_prints_one_month_key_and_takes_the_settings_as_options(tmp_path, capsys):
     rows = "date;kind;n\n31/01/2020;a;1.200,5\n29/02/2020;a;:\n31/03/2020;a;7\n31/03/2020;b;9\n"
     (tmp_path / "cave.csv").write_text(rows)
-    assert main(["read", str(tmp_path / "cave.csv"), "--where", "kind=a", "--value-column", "n"]) == 0
+    assert (
+        main(["read", str(tmp_path / "cave.csv"), "--where", "kind=a", "--value-column", "n"]) == 0
+    )
     lines = capsys.readouterr().out.splitlines()
     assert lines[0] == "destination,month,visitors"
-    assert [line.partition(",")[2] for line in lines[1:]] == ["2020-01,1200.5", "2020-02,", "2020-03,7"]
+    assert [line.partition(",")[2] for line in lines[1:]] == [
+        "2020-01,1200.5",
+        "2020-02,",
+        "2020-03,7",
+    ]
 
 
 def test_init_makes_a_destination_of_every_series_whatever_its_name(tmp_path):
@@ -83,7 +89,9 @@ def test_the_three_cities_forums_are_off_until_permitted(tmp_path):
 def project(tmp_path):
     (tmp_path / "highseason.toml").touch()
     with duckdb.connect(tmp_path / "warehouse.duckdb") as warehouse:
-        warehouse.execute("create table destinations as select '=1+1' as name, false as is_simulated")
+        warehouse.execute(
+            "create table destinations as select '=1+1' as name, false as is_simulated"
+        )
     return Project(tmp_path)
 
 
@@ -99,7 +107,8 @@ def test_exported_text_stays_text_and_numbers_stay_numbers(project, capsys):
 
 
 @pytest.mark.parametrize(
-    ("query", "message"), [("from destination", "destinations"), ("drop table destinations", "read-only")]
+    ("query", "message"),
+    [("from destination", "destinations"), ("drop table destinations", "read-only")],
 )
 def test_a_bad_query_gets_one_line(project, capsys, query, message):
     assert highseason(project, "sql", query) == 1

@@ -31,7 +31,9 @@ def test_every_table_has_rows_and_every_table_and_column_a_comment(demo):
 def test_the_file_is_read_only_and_in_the_format_that_old_clients_open(demo):
     assert not demo.published_file.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
     with duckdb.connect(demo.published_file, read_only=True) as warehouse:
-        [(tags,)] = warehouse.sql("select tags from duckdb_databases() where not internal").fetchall()
+        [(tags,)] = warehouse.sql(
+            "select tags from duckdb_databases() where not internal"
+        ).fetchall()
     assert tags["storage_version"].startswith("v1.0.0")
 
 
@@ -56,17 +58,23 @@ def test_totals_add_up_to_the_monthly_forecasts(demo, total):
     next_year = published(demo, "select max(year(month)) from forecasts").iloc[0, 0]
     query = "select sum(forecast) from ({}) as parts(forecast, year) where year = {}"
     monthly = "select forecast, year(month) from forecasts"
-    ours, expected = (published(demo, query.format(q, next_year)).iloc[0, 0] for q in (total, monthly))
+    ours, expected = (
+        published(demo, query.format(q, next_year)).iloc[0, 0] for q in (total, monthly)
+    )
     assert ours == pytest.approx(expected)
 
 
 def test_the_members_weights_add_up_to_one(demo):
-    weights = published(demo, "select sum(weight) as total from model_forecasts group by destination, month")
+    weights = published(
+        demo, "select sum(weight) as total from model_forecasts group by destination, month"
+    )
     assert list(weights.total) == pytest.approx([1] * len(weights))
 
 
 def test_scenarios_stand_beside_the_baseline(demo):
-    works = published(demo, "from scenario_forecasts where scenario = 'cave_works' and difference != 0")
+    works = published(
+        demo, "from scenario_forecasts where scenario = 'cave_works' and difference != 0"
+    )
     assert list(works.month.dt.month) == [4, 5]
     assert (works.q95 == 0).all()
     assert (works.baseline > 0).all()

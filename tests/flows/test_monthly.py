@@ -107,7 +107,9 @@ def test_replays_build_a_track_record_and_never_displace_a_later_forecast(tmp_pa
     assert highseason(project, "run", "--as-of", "2024-04-03") == 0
     pd.testing.assert_frame_equal(published(project, "from forecasts"), live)
     assert published(project, "from track_record").empty
-    history = published(project, "select distinct run_id, is_replay from forecast_history order by 1")
+    history = published(
+        project, "select distinct run_id, is_replay from forecast_history order by 1"
+    )
     assert list(history.is_replay) == [True, True, False, True]
 
 

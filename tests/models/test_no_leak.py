@@ -74,7 +74,9 @@ def forecasts_of_the_day(archive, lineup):
     training = Training(make_schedules(archive, {"made_up": 24}, "small"), Runner())
     read_forums(training, {"made_up": ForumReader(budget="small")})
     training.fit({name: {"made_up": model} for name, model in lineup.items()})
-    [(trial, combination)] = [item for item in training.combine().items() if item[0].as_of == JUDGED]
+    [(trial, combination)] = [
+        item for item in training.combine().items() if item[0].as_of == JUDGED
+    ]
     assert "trends:Madeup zeppelin" not in trial.history.signals
     return {name: f.quantiles for name, f in (trial.forecasts | {"ensemble": combination}).items()}
 

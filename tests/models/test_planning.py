@@ -53,4 +53,6 @@ def test_capacity_risk_follows_the_forecasts_own_distribution():
 
 def test_a_shock_fades_in_even_steps():
     months = pd.period_range("2024-01", periods=6, freq="M")
-    assert list(shock_factors(months, months[1], -0.6, 3)) == pytest.approx([1, 0.4, 0.6, 0.8, 1, 1])
+    assert list(shock_factors(months, months[1], -0.6, 3)) == pytest.approx(
+        [1, 0.4, 0.6, 0.8, 1, 1]
+    )

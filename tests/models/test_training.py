@@ -66,7 +66,9 @@ def train(lineup, runner, today=date(2022, 1, 15)):
 def test_a_faulty_fit_costs_only_its_model_and_destination(fault, reason):
     lineup = {"faulty": Faulty(fault=fault), "naive": SeasonalNaive()}
     training = train(lineup, Runner(timeout=1 if fault == "hangs" else 60))
-    assert {key for key, run in training.runs.items() if run.status != "fitted"} == {("bad", "faulty")}
+    assert {key for key, run in training.runs.items() if run.status != "fitted"} == {
+        ("bad", "faulty")
+    }
     assert reason in training.runs["bad", "faulty"].reason
     assert list(training.schedules["bad"].live.forecasts) == ["naive"]
 

@@ -57,7 +57,9 @@ def test_each_date_sees_its_own_version_of_every_source(tmp_path, today):
     extra = 'trends = { file = "trends.csv" }\nforums.f = { engine = "file", file = "f.csv" }'
     table = counts("2024-05")
     project = make_project(tmp_path, table[table.month != "2021-06"], extra=extra)
-    forum = "id,title,created,replies\n1,Boats,2024-03-05,2\n2,Maps,2024-05-09,0\n3,Now,2024-06-02,0"
+    forum = (
+        "id,title,created,replies\n1,Boats,2024-03-05,2\n2,Maps,2024-05-09,0\n3,Now,2024-06-02,0"
+    )
     (tmp_path / "f.csv").write_text(forum)
     write_trends(project, "2024-06", 1)
     today("2024-06-03")
@@ -81,7 +83,9 @@ def test_each_date_sees_its_own_version_of_every_source(tmp_path, today):
     np.testing.assert_array_equal(july.signals["posts:f"][74:78], [3, 0, 5, 1])
     assert list(june.titles.values()) == [("Boats",), ("Maps",)]
     assert built(project, "select visitors from visitors where month = '2021-06-01'") == [(None,)]
-    assert built(project, "select posts, days from features where month = '2024-06-01'") == [(1, 30)]
+    assert built(project, "select posts, days from features where month = '2024-06-01'") == [
+        (1, 30)
+    ]
 
 
 def test_an_identical_download_adds_no_rows_and_the_file_is_kept_whole(tmp_path, today):

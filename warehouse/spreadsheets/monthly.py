@@ -91,7 +91,7 @@ def _check_spacing(dates: pd.DataFrame) -> None:
     else:
         return
     raise HighseasonError(
-        f"{dates['source'].iloc[0]} is dated by {spacing}; supply a value for each month or each day"
+        f"{dates['source'].iloc[0]} is dated by {spacing}; supply monthly or daily values"
     )
 
 
@@ -131,7 +131,7 @@ def _whole_months(days: pd.DataFrame, name: str, options: SheetOptions) -> pd.Da
     gaps = absent[np.isin(_month_of(absent), whole)]
     if len(gaps) and options.missing_days is None:
         raise HighseasonError(
-            f"{days['source'].iloc[0]}: {name!r} has no count for {len(gaps)} of its days, the first "
+            f"{days['source'].iloc[0]}: {name!r} has no count for {len(gaps)} days, the first "
             f"{np.datetime64(int(gaps[0]), 'D')}; set `missing_days` to 'closed' or 'unreported'"
         )
     totals = _add(days, KEY).set_index("month")

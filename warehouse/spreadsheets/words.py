@@ -1,4 +1,4 @@
-"""The words that head columns and fill cells, in the main European languages, as `fold` spells them."""
+"""Words for headings and cells in the main European languages, as `fold` spells them."""
 
 import re
 import unicodedata
