@@ -12,7 +12,7 @@ from warehouse.tables import Node, Stage, begin_build, build_stage, is_built_for
 
 
 @flow(name="build", flow_run_name="build")
-def build(project: str = ".", run_id: int | None = None) -> State | None:
+def build(project: str = ".", run_id: int | None = None) -> State:
     """Build the checked feature tables from the store."""
     return as_stage(build_features, project, run_id)
 

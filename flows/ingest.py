@@ -17,7 +17,7 @@ from warehouse.store import Store, one, open_store
 
 
 @flow(name="ingest", flow_run_name="ingest")
-def ingest(project: str = ".", run_id: int | None = None) -> State | None:
+def ingest(project: str = ".", run_id: int | None = None) -> State:
     """Fetch counts, signals and forum posts into the store."""
     return as_stage(_ingest, project, run_id)
 

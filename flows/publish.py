@@ -1,14 +1,17 @@
 """The publish flow: dbt makes and tests the marts, then one rename publishes them."""
 
-from prefect import flow, get_run_logger
-from prefect.states import Completed, State
+from dataclasses import replace
+
+from prefect import flow
+from prefect.states import State
 
 from flows.build import ensure_features, run_dbt
+from flows.report.page import write_report
 from flows.stage import as_stage, step
-from flows.status import write_status
 from flows.summary import summarise
+from flows.verdict import Summary
 from warehouse import publishing
-from warehouse.errors import HighseasonError
+from warehouse.errors import one_line
 from warehouse.project import Project
 from warehouse.runs import Run, finish_run
 from warehouse.store import open_store
@@ -16,29 +19,27 @@ from warehouse.tables import manifest
 
 
 @flow(name="publish", flow_run_name="publish")
-def publish(project: str = ".", run_id: int | None = None) -> State | None:
-    """Check the marts and replace warehouse.duckdb."""
+def publish(project: str = ".", run_id: int | None = None) -> State:
+    """Check the marts, replace warehouse.duckdb and write the report."""
     return as_stage(_publish, project, run_id)
 
 
-def _publish(project: Project, run: Run) -> State:
+def _publish(project: Project, run: Run) -> Summary:
     ensure_features(project, run)
     run_dbt(project, run, "results")
     summary = summarise(project, run)
     if not summary.has_forecasts:
-        raise HighseasonError(summary.text)
+        return summary
     with open_store(project) as store:
         finish_run(store, run, summary.verdict, summary.text)
     run_dbt(project, run, "operations")
-    if set_aside := step(
-        "swap warehouse.duckdb", publishing.publish, project, run, manifest(project)
-    ):
-        get_run_logger().warning(
-            "%s had been changed or was open for writing; it is kept as %s",
-            project.published_file.name,
-            set_aside.name,
-        )
-    write_status(project, run, summary)
-    if summary.verdict == "failed":
-        raise HighseasonError(summary.text)
-    return Completed(name=summary.verdict.title(), message=summary.text)
+    if kept := step("swap warehouse.duckdb", publishing.publish, project, run, manifest(project)):
+        note = f"warehouse.duckdb was changed or open for writing; it is kept as {kept.name}"
+        summary = replace(summary, notes=[*summary.notes, note])
+    try:
+        step("write the report", write_report, project)
+    except Exception as error:  # the tables are published all the same
+        problems = [*summary.problems, f"the report was not written: {one_line(error)}"]
+        verdict = "degraded" if summary.verdict == "clean" else summary.verdict
+        summary = replace(summary, verdict=verdict, problems=problems)
+    return summary

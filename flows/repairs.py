@@ -3,7 +3,9 @@
 from argparse import Namespace
 
 from flows.console import say_waiting
+from flows.report.page import write_report
 from warehouse import decisions, publishing
+from warehouse import store as stores
 from warehouse.project import Project
 from warehouse.store import open_store
 
@@ -25,4 +27,16 @@ def rollback(options: Namespace) -> None:
     project = Project(options.project)
     with project.locked(say_waiting):
         withdrawn, restored = publishing.roll_back(project)
+        write_report(project)
     print(f"Run {withdrawn} is withdrawn; {project.published_file.name} is run {restored}'s again.")
+
+
+def restore(options: Namespace) -> None:
+    project = Project(options.project)
+    if not options.backup:
+        print("\n".join(stores.backup_names(project)) or "There are no backups yet.")
+        return
+    with project.locked(say_waiting):
+        replaced = stores.restore(project, options.backup)
+    kept = f" The store that it replaced is kept as {replaced.stem}." if replaced else ""
+    print(f"Restored {options.backup}.{kept} Next: highseason run")

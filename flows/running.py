@@ -20,14 +20,16 @@ def run(options: Namespace) -> None:
 def run_flow(project: Project, as_of: date | None = None, stage: str | None = None) -> None:
     _ = project.settings  # a typo should not wait for a server
     os.environ["PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL"] = "CRITICAL"
-    with project.locked(say_waiting), prefect_server(project):
+    with project.locked(say_waiting), prefect_server(project) as server:
         flow = resolve_name(f"flows.{stage or 'monthly'}:{stage or 'monthly'}")
+        if server:  # it has been starting meanwhile
+            server.wait()
         _echo_our_logs()
         parameters = {"as_of": as_of} if as_of else {}
         state = flow(str(project.folder), **parameters, return_state=True)
     if not state.is_completed():
         raise HighseasonError(state.message)
-    print(f"{state.name}. {state.message or ''}".rstrip())
+    print(f"{state.name}. {state.message or ''}".rstrip(), flush=True)
 
 
 def _echo_our_logs() -> None:

@@ -2,24 +2,24 @@
 
 from collections.abc import Callable
 from datetime import date
-from functools import partial
 from typing import Any, TypeVar
 
 from prefect import Task, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.exceptions import FailedRun
-from prefect.states import Failed, State
+from prefect.runtime import flow_run
+from prefect.states import Completed, Failed, State
 
-from flows.status import write_status
-from flows.summary import Summary
+from flows.ending import announce, close_cut_short_run
+from flows.verdict import Summary, update_status
 from warehouse.decisions import follow_renames
 from warehouse.errors import HighseasonError, one_line
 from warehouse.project import Project
-from warehouse.runs import Run, continue_run, finish_run, load_run, start_run
+from warehouse.runs import Run, continue_run, load_run, start_run
 from warehouse.store import back_up, open_store
 
 T = TypeVar("T")
-Body = Callable[[Project, Run], State | None]
+Body = Callable[[Project, Run], Summary | None]  # only publishing has a verdict
 
 
 def named_task(name: str, work: Callable[..., T], *arguments: Any) -> Task[[], T]:
@@ -36,24 +36,20 @@ def step(name: str, work: Callable[..., T], *arguments: Any) -> T:
     return named_task(name, work, *arguments)()
 
 
-def as_stage(body: Body, folder: str, run_id: int | None) -> State | None:
+def as_stage(body: Body, folder: str, run_id: int | None) -> State:
     """Do a stage of the monthly flow's run or, when it is started alone, of the open run."""
     if run_id is None:
-        return as_run(body, folder, continue_run)
+        return as_run(body, folder, continues=True)
     project = Project(folder)
     try:
         with open_store(project) as store:
             run = load_run(store, run_id)
-        return body(project, run)
+        return Completed(data=body(project, run))
     except Exception as error:
         return Failed(message=_explain(error))
 
 
-def as_whole_run(body: Body, folder: str, as_of: date | None) -> State | None:
-    return as_run(body, folder, partial(start_run, replay_of=as_of))
-
-
-def as_run(body: Body, folder: str, begin: Callable[..., Run]) -> State | None:
+def as_run(body: Body, folder: str, as_of: date | None = None, continues: bool = False) -> State:
     try:
         project = Project(folder)
     except HighseasonError as error:
@@ -61,19 +57,31 @@ def as_run(body: Body, folder: str, begin: Callable[..., Run]) -> State | None:
     with project.locked(lambda: get_run_logger().info("Waiting for another run to finish")):
         run = None
         try:
-            with open_store(project):
-                pass  # refuses a store that it must not touch, before the backup does
-            back_up(project, "run")
-            with open_store(project) as store:
-                run = begin(store)
-                write_status(project, run, None)
-                places = project.settings.destinations.items()
-                follow_renames(store, {k: d.renamed_from for k, d in places if d.renamed_from})
-            return body(project, run)
+            close_cut_short_run(project)
+            update_status(project, open_flow_run=flow_run.id)
+            run = _begin(project, as_of, continues)
+            summary = body(project, run)
         except Exception as error:
             summary = Summary("failed", _explain(error))
-            _record_failure(project, run, summary)
-            return Failed(message=summary.headline)
+        announce(project, run, summary, is_replay=as_of is not None)
+    if summary is None:
+        return Completed()
+    if summary.verdict == "failed":
+        return Failed(message=summary.text)
+    return Completed(name=summary.verdict.title(), message=summary.text)
+
+
+def _begin(project: Project, as_of: date | None, continues: bool) -> Run:
+    update_status(project, timetable=project.settings.schedule)
+    project.remove_drafts()
+    with open_store(project):
+        pass  # refuses a store that it must not touch, before the backup does
+    back_up(project, "run")
+    with open_store(project) as store:
+        run = continue_run(store) if continues else start_run(store, as_of)
+        places = project.settings.destinations.items()
+        follow_renames(store, {k: d.renamed_from for k, d in places if d.renamed_from})
+    return run
 
 
 def _explain(error: Exception) -> str:
@@ -82,13 +90,3 @@ def _explain(error: Exception) -> str:
     is_ours = isinstance(error, HighseasonError | OSError)
     get_run_logger().error(one_line(error), exc_info=not is_ours)
     return one_line(error)
-
-
-def _record_failure(project: Project, run: Run | None, summary: Summary) -> None:
-    try:
-        write_status(project, run, summary)
-        if run:
-            with open_store(project) as store:
-                finish_run(store, run, "failed", summary.headline)
-    except Exception as error:  # a full disk, say; the next run closes the record
-        get_run_logger().warning("The failure could not be recorded: %s", one_line(error))

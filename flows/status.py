@@ -1,20 +1,49 @@
-"""What `highseason status` says. It never opens the store, which a run may be writing."""
+"""`highseason status`. It never opens the store, which a run may be writing."""
 
-import json
-from dataclasses import asdict
-from typing import TYPE_CHECKING
+from argparse import Namespace
 
-from warehouse import clock
-from warehouse.export import replacing
+from flows.query import open_published, show
+from flows.verdict import Status
+from warehouse.errors import HighseasonError
 from warehouse.project import Project
 
-if TYPE_CHECKING:
-    from flows.summary import Summary
-    from warehouse.runs import Run
+SOURCES_SHOWN = 30
+SOURCES = f"""
+    select destination, source, status, strftime(last_month, '%Y-%m') as last_month,
+        date_diff('month', source_status.last_month, current_date) - 1 as months_behind
+    from source_status
+    order by status in ('ok', 'off'), months_behind desc nulls last, destination, source
+    limit {SOURCES_SHOWN}
+"""
 
 
-def write_status(project: Project, run: "Run | None", summary: "Summary | None") -> None:
-    """With no summary, the run has only begun."""
-    status = {"at": clock.now(), "run": run and asdict(run), "summary": summary and asdict(summary)}
-    with replacing(project.status_file) as draft:
-        draft.write_text(json.dumps(status, default=str), encoding="utf-8")
+def status(options: Namespace) -> int:
+    project = Project(options.project)
+    state, troubles = Status.of(project), []
+    is_running = project.is_locked
+    if is_running:
+        print("A run is in progress.")
+    elif state.open_flow_run:
+        troubles.append("The last run was cut short; start another with `highseason run`.")
+    if last := state.last:
+        print(f"Last run, {state.ended_at:%Y-%m-%d %H:%M} UTC: {last.verdict}. {last.headline}")
+        troubles += last.problems + last.drift
+        if last.verdict == "failed" and not last.problems:
+            troubles.append("The last run failed; mend its cause, then `highseason run`.")
+    if state.is_overdue and not is_running:
+        troubles.append(
+            f"The run due on {state.next_due:%Y-%m-%d} was missed; start `highseason serve`, "
+            "or run it with `highseason run`."
+        )
+    elif state.next_due:
+        print(f"Next run due: {state.next_due:%Y-%m-%d %H:%M} UTC")
+    try:
+        with open_published(project) as published:
+            show(published.sql(SOURCES))
+    except HighseasonError as error:
+        troubles.append(str(error))
+    for line in last.notes if last else ():
+        print(f"Note: {line}")
+    for line in troubles:
+        print(f"Needs attention: {line}")
+    return 1 if troubles else 0

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 
+from flows.verdict import Summary
 from warehouse.project import Project
 from warehouse.runs import Run, Verdict
 from warehouse.store import open_store
@@ -11,22 +11,6 @@ from warehouse.tables import open_build
 
 NAMES_SHOWN = 3
 LINES_SHOWN = 20
-
-
-@dataclass(frozen=True)
-class Summary:
-    verdict: Verdict
-    headline: str
-    problems: list[str] = field(default_factory=list)  # each makes the run degraded
-    drifting: list[str] = field(default_factory=list)  # destinations
-    notes: list[str] = field(default_factory=list)  # worth knowing; nothing is wrong
-    has_forecasts: bool = False  # whether there is anything to publish, stale or not
-
-    @property
-    def text(self) -> str:
-        """The headline and the first problem, for where only one line fits."""
-        more = f" (and {len(self.problems) - 1} more)" if len(self.problems) > 1 else ""
-        return " ".join([self.headline, *self.problems[:1]]) + more
 
 
 def grouped(messages: Iterable[Sequence[str]]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from prefect import flow, get_run_logger
+from prefect.artifacts import create_progress_artifact, update_progress_artifact
 from prefect.states import State
 
 from flows.admission import admit
@@ -23,7 +24,7 @@ from warehouse.store import open_store
 
 
 @flow(name="train", flow_run_name="train")
-def train(project: str = ".", run_id: int | None = None) -> State | None:
+def train(project: str = ".", run_id: int | None = None) -> State:
     """Refit and backtest every model on the feature tables."""
     return as_stage(_train, project, run_id)
 
@@ -41,8 +42,10 @@ def _train(project: Project, run: Run) -> None:
         training = Training(make_schedules(archive, horizons, settings.budget), runner)
         readers = {key: readers[key] for key in horizons}
         readings = step("read forum titles", read_forums, training, readers)
-        for name in lineup:
+        progress = create_progress_artifact(0, description="Models fitted", _sync=True)
+        for done, name in enumerate(lineup, start=1):
             step(f"fit {name}", _fit, training, lineup, name)
+            update_progress_artifact(progress, 100 * done / len(lineup), _sync=True)
         step("combine and gate", results.gather, training, lineup, horizons, readings)
     with open_store(project) as store:
         results.save(store)

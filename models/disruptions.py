@@ -86,34 +86,34 @@ def _judge(history: History) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _scan(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Follow the usual path month by month, and hold it still while the counts are off it."""
-    found = np.zeros(len(logs), bool)
     yearly = logs[12:] - logs[:-12]
     yearly = yearly[np.isfinite(yearly)]
     if len(yearly) < MIN_MONTHS - 12:
-        return logs - np.nanmean(logs), found
+        return logs - np.nanmean(logs), np.zeros(len(logs), bool)
     steps = np.sort(np.abs(np.diff(yearly)))
     deviation = steps[len(steps) // 3] / 0.431 / 2  # of one month, if the steps were normal
     onset = max(ONSET_DEVIATIONS * 1.5 * deviation, MIN_ONSET)
     settled = max(SETTLED_DEVIATIONS * 1.5 * deviation, MIN_SETTLED)
+    return _follow(logs.tolist(), float(onset), float(settled))
 
-    values = logs.tolist()
+
+def _follow(values: list[float], onset: float, settled: float) -> tuple[np.ndarray, np.ndarray]:
+    """Follow the usual path month by month, and hold it still while the counts are off it."""
+    found = np.zeros(len(values), bool)
     usual, level, began = values[:12], 0.0, None
     departures = [0.0] * 12
     for step, value in enumerate(values[12:], 12):
         month = step % 12
-        if isnan(usual[month]):
-            usual[month] = value - level
+        usual[month] = value - level if isnan(usual[month]) else usual[month]
         departure = value - level - usual[month]
         departures.append(departure)
         if isnan(departure):
             continue
-        if began is None and abs(departure) > onset:
-            began = step
-        if began is None:
+        if began is None and abs(departure) <= onset:
             level += 0.3 * departure
             usual[month] += 0.3 * departure
             continue
+        began = began or step
         recent = [d for d in departures[max(began, step + 1 - SETTLED_MONTHS) :] if not isnan(d)]
         if step - began == 1 and abs(departure) < settled:
             found[began], began = True, None

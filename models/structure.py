@@ -22,9 +22,9 @@ SIZES = {
     "level": 0.02,
     "slope": 0.0004,
     "amplitude": 0.005,
-    "month": 0.06,
-    "season": 0.07,
-    "spell": 0.15,
+    "month": 0.12,
+    "season": 0.15,
+    "spell": 0.08,
     "noise": 0.3,
     "holiday": 0.01,
     "weekend": 0.05,
@@ -34,7 +34,7 @@ GROWTH, GROWTH_DOUBT = 0.0025, 0.001  # a month: tourism grows by about 3% a yea
 LEAP_DAY = 0.8 / 29
 SLOPE_PERSISTENCE = 0.9
 SPELL_PERSISTENCE = 0.6
-SEASON_WIDTH = 1.5  # months that change together
+SEASON_WIDTH = 1.25  # months that change together
 QUIET_MONTH_NOISE = 0.4  # how much noisier a month is for being quiet
 
 SHOCK_PERSISTENCE = 0.9

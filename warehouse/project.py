@@ -30,6 +30,10 @@ class Project:
         self.build_file = self.private / "build.duckdb"  # dbt's tables, made anew by each run
         self.status_file = self.private / "status.json"
         self.publications = self.private / "publications"
+        self.backups = self.private / "backups"
+        self.writer_lock = self.private / "writer.lock"
+        self.serve_lock = self.private / "serve.lock"
+        self.serve_address = self.private / "serve.url"
 
     @cached_property
     def settings(self) -> "Settings":
@@ -43,7 +47,7 @@ class Project:
         from filelock import FileLock, Timeout
 
         self.private.mkdir(exist_ok=True)
-        lock = FileLock(self.private / "writer.lock", is_singleton=True)
+        lock = FileLock(self.writer_lock, is_singleton=True)
         try:
             lock.acquire(blocking=False)
         except Timeout:
@@ -53,3 +57,29 @@ class Project:
             yield
         finally:
             lock.release()
+
+    @property
+    def is_locked(self) -> bool:
+        return is_held(self.writer_lock)
+
+    def remove_drafts(self) -> None:
+        """A killed run leaves its half-written files. Call this with the lock held."""
+        drafts = [*self.folder.glob(f".{self.published_file.name}.*.draft")]
+        for folder in (self.private, self.publications, self.backups, self.reports):
+            drafts += folder.glob(".*.draft*")
+        for draft in drafts:
+            draft.unlink()
+
+
+def is_held(lock_file: Path) -> bool:
+    from filelock import FileLock, Timeout
+
+    if not lock_file.exists():
+        return False
+    try:
+        with FileLock(lock_file, blocking=False):
+            return False
+    except Timeout:
+        return True
+    except PermissionError:  # an analyst who may only read cannot tell
+        return False

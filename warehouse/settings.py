@@ -18,6 +18,7 @@ from warehouse.sources.trends_export import TrendsExport
 from warehouse.sources.web import WebSettings
 from warehouse.sources.who import WhoCases
 from warehouse.sources.wikipedia import WikipediaViews
+from warehouse.timetable import Timetable
 
 Key = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 ModelSettings = dict[str, dict[str, Any]]  # by model; the models themselves check these
@@ -93,6 +94,7 @@ class Settings(Section):
     simulated: bool = False
     web: WebSettings = WebSettings()
     compute: Compute = Compute()
+    schedule: Timetable = Timetable()
 
     def name_of(self, key: str) -> str:
         return (self.destinations.get(key) or self.groups[key]).name or key.replace(

@@ -63,12 +63,38 @@ def back_up(project: Project, kind: str) -> None:
         return
     with duckdb.connect(project.store_file, config=OFFLINE) as store:
         store.execute("checkpoint")  # folds in the log that a killed run leaves
-    folder = project.private / "backups"
-    folder.mkdir(exist_ok=True)
-    with replacing(folder / f"{clock.now():%Y%m%dT%H%M%S.%f}-{kind}.duckdb") as draft:
+    project.backups.mkdir(exist_ok=True)
+    with replacing(_backup_path(project, kind)) as draft:
         shutil.copyfile(project.store_file, draft)
-    for old in sorted(folder.glob(f"[0-9]*-{kind}.duckdb"))[:-BACKUPS_KEPT]:
+    for old in sorted(project.backups.glob(f"[0-9]*-{kind}.duckdb"))[:-BACKUPS_KEPT]:
         old.unlink()
+
+
+def backup_names(project: Project) -> list[str]:
+    return sorted(path.stem for path in project.backups.glob("[0-9]*.duckdb"))
+
+
+def restore(project: Project, name: str) -> Path | None:
+    """Put a backup in the store's place. The store that it replaces is kept, and returned."""
+    if name not in backup_names(project):
+        raise HighseasonError(f"there is no backup {name!r}; `highseason restore` lists them")
+    replaced = _backup_path(project, "replaced") if project.store_file.exists() else None
+    with replacing(project.store_file) as draft:
+        for suffix, source in (
+            (".wal", Path(f"{project.store_file}.wal")),
+            ("", project.store_file),
+        ):
+            if replaced and source.exists():
+                shutil.copyfile(source, f"{replaced}{suffix}")
+        shutil.copyfile(project.backups / f"{name}.duckdb", draft)
+        Path(f"{project.store_file}.wal").unlink(missing_ok=True)
+    if (log := project.backups / f"{name}.duckdb.wal").exists():
+        shutil.copyfile(log, f"{project.store_file}.wal")
+    return replaced
+
+
+def _backup_path(project: Project, kind: str) -> Path:
+    return project.backups / f"{clock.now():%Y%m%dT%H%M%S.%f}-{kind}.duckdb"
 
 
 @contextmanager

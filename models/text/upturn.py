@@ -1,6 +1,7 @@
 """Which months teach the text CNN, which it is asked about, and how it is scored."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -55,7 +56,7 @@ class Samples:
         edges = [*(block[0] for block in blocks), len(self.steps)]
         return [
             (self.labelled[self.labelled < first], np.arange(first, end))
-            for first, end in zip(edges, edges[1:], strict=False)
+            for first, end in pairwise(edges)
         ]
 
     def scores(self, chances: np.ndarray, folds: int) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Spreadsheets and Trends exports as a project's sources. Figures are made up, bar the real files'."""
+"""Spreadsheets and Trends exports as sources. Figures are made up, bar the real files'."""
 
 from datetime import date
 

@@ -72,7 +72,7 @@ def test_a_weekly_closing_day_needs_no_rows(tmp_path):
 def test_other_missing_days_need_a_setting(tmp_path):
     days = pd.date_range("2024-01-01", "2024-04-30")
     path = daily(tmp_path, days[(days != "2024-02-14") & (days.month != 3)])
-    with refusal("32 of its days, the first 2024-02-14; set `missing_days`"):
+    with refusal("32 days, the first 2024-02-14; set `missing_days`"):
         read(path)
     assert list(counts(path, missing_days="closed").values()) == [310, 280, 0, 300]
     assert list(counts(path, missing_days="unreported").values()) == [310, None, None, 300]

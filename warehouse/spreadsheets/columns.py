@@ -82,7 +82,7 @@ def chosen_columns(table: Table, options: SheetOptions) -> list[int]:
 def value_columns(
     table: Table, numeric: list[int], options: SheetOptions, usual: frozenset[str]
 ) -> list[int]:
-    """The columns of values: those in the settings, the one with a usual heading, or the only one."""
+    """The columns of values: those set, the one with a usual heading, or the only one."""
     if chosen := chosen_columns(table, options):
         return chosen
     if options.value_column is None and len(found := table.headed(usual)) == 1:

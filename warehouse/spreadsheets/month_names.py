@@ -8,7 +8,8 @@ from warehouse.spreadsheets.words import fold
 
 ENGLISH = "january february march april may june july august september october november december"
 LANGUAGES = """
-    de de_AT fr es it pt nl ca pl cs sk hu ro bg el hr sr sr_Latn sl sv da no fi is et lv lt ru uk tr
+    de de_AT fr es it pt nl ca pl cs sk hu ro bg el hr sr sr_Latn sl
+    sv da no fi is et lv lt ru uk tr
 """
 SHORTEST = 3
 
