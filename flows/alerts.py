@@ -6,7 +6,7 @@ None of it is set in highseason.toml, so that a broken settings file can still r
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import requests
 from prefect import get_client
@@ -56,12 +56,12 @@ def _notify_blocks(subject: str, message: str) -> None:
             _attempt(f"the block {key}", partial(_notify, block, subject, message))
 
 
-def _notify(block: Block, subject: str, message: str) -> None:
+def _notify(block: Any, subject: str, message: str) -> None:
     with block.raise_on_failure():
-        block.notify(message, subject, _sync=True)
+        block.notify(message, subject)
 
 
-def _blocks() -> dict[str, Block]:
+def _blocks() -> dict[str, Any]:
     with get_client(sync_client=True) as client:
         documents = client.read_block_documents(include_secrets=False)
     keys = [
@@ -69,7 +69,7 @@ def _blocks() -> dict[str, Block]:
         for document in documents
         if document.block_type and (document.name or "").startswith(BLOCK_PREFIX)
     ]
-    return {key: Block.load(key, _sync=True) for key in keys}
+    return {key: Block.load(key) for key in keys}
 
 
 def _attempt(channel: str, send: Callable[[], None]) -> None:

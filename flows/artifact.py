@@ -43,7 +43,7 @@ LEADERBOARD = """
 
 def publish_artifact(project: Project, run: Run | None, summary: Summary) -> None:
     markdown = "\n\n".join(_sections(project, run, summary))
-    create_markdown_artifact(markdown, "summary", summary.verdict.title(), _sync=True)
+    create_markdown_artifact(markdown, "summary", summary.verdict.title())
 
 
 def _sections(project: Project, run: Run | None, summary: Summary) -> Iterator[str]:

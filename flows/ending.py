@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from uuid import UUID
 
 from prefect import Flow, get_client, get_run_logger
 from prefect.client.schemas.filters import FlowRunFilter
@@ -65,8 +64,8 @@ def close_cut_short_run(project: Project) -> None:
     if not (killed := Status.of(project).open_flow_run):
         return
     with get_client(sync_client=True) as client:
-        ids = {"any_": [UUID(killed)]}
-        for which in (FlowRunFilter(id=ids), FlowRunFilter(parent_flow_run_id=ids)):
+        for field in ("id", "parent_flow_run_id"):
+            which = FlowRunFilter.model_validate({field: {"any_": [killed]}})
             for orphan in client.read_flow_runs(flow_run_filter=which):
                 if orphan.state and not orphan.state.is_final():
                     client.set_flow_run_state(orphan.id, Crashed(message=CUT_SHORT), force=True)

@@ -1,6 +1,7 @@
 """The monthly flow."""
 
 from datetime import date
+from typing import cast
 
 from prefect import flow
 from prefect.runtime import flow_run
@@ -35,5 +36,5 @@ def _monthly(project: Project, run: Run) -> Summary:
     project_lineup(project.settings)
     project_readers(project.settings)
     for stage in (ingest, build, train, publish):
-        summary = stage(str(project.folder), run.run_id, return_state=True).result()
-    return summary
+        summary = stage(str(project.folder), run.run_id)
+    return cast(Summary, summary)  # Prefect hands back the data of the state that a flow returns

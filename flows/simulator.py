@@ -96,7 +96,7 @@ def _write_cases(folder: Path, monthly: pd.Series) -> None:
 
 
 def _write_forum(folder: Path, demand: pd.Series, random: np.random.Generator) -> None:
-    threads = []
+    threads: list[tuple[int, str, str, int]] = []
     for month, has_risen in (demand.diff() > 0).items():
         themes = ["transport", "lodging", "sights", "rising" if has_risen else "falling"]
         for _ in range(random.poisson(5 + 25 * demand[month])):

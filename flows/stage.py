@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date
 from typing import Any, TypeVar
 
-from prefect import Task, get_run_logger, task
+from prefect import Task, get_run_logger
 from prefect.cache_policies import NO_CACHE
 from prefect.exceptions import FailedRun
 from prefect.runtime import flow_run
@@ -29,7 +29,7 @@ def named_task(name: str, work: Callable[..., T], *arguments: Any) -> Task[[], T
         return work(*arguments)
 
     run_name = name.replace("{", "{{").replace("}", "}}")  # Prefect reads it as a template
-    return task(call, name="step", task_run_name=run_name, cache_policy=NO_CACHE)
+    return Task(call, name="step", task_run_name=run_name, cache_policy=NO_CACHE)
 
 
 def step(name: str, work: Callable[..., T], *arguments: Any) -> T:

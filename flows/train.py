@@ -1,6 +1,8 @@
 """The train flow: refit every model, backtest, combine, and gate the forecasts."""
 
 from collections import Counter
+from typing import cast
+from uuid import UUID
 
 from prefect import flow, get_run_logger
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
@@ -42,10 +44,10 @@ def _train(project: Project, run: Run) -> None:
         training = Training(make_schedules(archive, horizons, settings.budget), runner)
         readers = {key: readers[key] for key in horizons}
         readings = step("read forum titles", read_forums, training, readers)
-        progress = create_progress_artifact(0, description="Models fitted", _sync=True)
+        progress = cast(UUID, create_progress_artifact(0, description="Models fitted"))
         for done, name in enumerate(lineup, start=1):
             step(f"fit {name}", _fit, training, lineup, name)
-            update_progress_artifact(progress, 100 * done / len(lineup), _sync=True)
+            update_progress_artifact(progress, 100 * done / len(lineup))
         step("combine and gate", results.gather, training, lineup, horizons, readings)
     with open_store(project) as store:
         results.save(store)

@@ -38,7 +38,7 @@ class Chronos(Model):
         shapes = [
             (h.horizon, len(t["past_covariates"])) for h, t in zip(snapshot, tasks, strict=True)
         ]
-        forecasts = {}
+        forecasts: dict[int, np.ndarray] = {}
         for shape in set(shapes):
             alike = [index for index, other in enumerate(shapes) if other == shape]
             quantiles, _ = pipeline.predict_quantiles(

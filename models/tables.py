@@ -48,17 +48,17 @@ def backtest_table(
     combinations: Mapping[Trial, Combination], schedules: Sequence[Schedule]
 ) -> pd.DataFrame:
     """Every member's and the ensemble's past forecasts, for the months counted since."""
-    trials, blocks, models, scales = [], [], [], []
+    rows = []
     for schedule in schedules:
         for trial in filter(combinations.__contains__, schedule.trials[:-1]):
             elapsed = schedule.live.history.origin.ordinal - trial.history.origin.ordinal
-            forecasts = {**trial.forecasts, ENSEMBLE: combinations[trial]}
-            trials += [trial] * len(forecasts)
-            blocks += [forecast.quantiles[:elapsed] for forecast in forecasts.values()]
-            models += forecasts
-            scales += [seasonal_error(trial.history)] * len(forecasts)
+            blocks = {model: forecast.quantiles for model, forecast in trial.forecasts.items()}
+            blocks[ENSEMBLE] = combinations[trial].quantiles
+            scale = seasonal_error(trial.history)
+            rows += [(trial, block[:elapsed], model, scale) for model, block in blocks.items()]
+    trials, counted, models, scales = zip(*rows, strict=True) if rows else [()] * 4
     as_of = [np.datetime64(trial.as_of, "s") for trial in trials]
-    return forecast_table(trials, blocks, model=models, as_of=as_of, seasonal_error=scales)
+    return forecast_table(trials, counted, model=models, as_of=as_of, seasonal_error=scales)
 
 
 def seasonal_error(history: History) -> float:

@@ -21,6 +21,7 @@ class Asked:
     path: str  # still percent-encoded
     query: dict[str, list[str]]
     headers: Message
+    body: bytes
 
     def param(self, name, default=None):
         return self.query.get(name, [default])[0]
@@ -36,7 +37,8 @@ class Answer:
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         target = urlsplit(self.path)
-        asked = Asked(self.command, target.path, parse_qs(target.query), self.headers)
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        asked = Asked(self.command, target.path, parse_qs(target.query), self.headers, sent)
         self.server.asked.append(asked)
         answer = self.server.respond(asked) or Answer("no such page", 404)
         body, headers = answer.body, dict(answer.headers)

@@ -3,7 +3,7 @@
     (
         select results.*
         from {{ source('results', table) }} as results
-        semi join {{ ref('int_standings') }} as standings
-            on results.destination = standings.destination and results.run_id = standings.run_id
+        semi join {{ ref('int_standings') }} as standing
+            on results.destination = standing.destination and results.run_id = standing.run_id
     )
 {%- endmacro %}

@@ -59,7 +59,7 @@ def _generic_words(language: str) -> frozenset[str]:
     calendar = [
         name
         for names in (dates.get_month_names, dates.get_day_names)
-        for context in ("format", "stand-alone")
-        for name in names("wide", context, locale).values()
+        for form in (names("wide", "format", locale), names("wide", "stand-alone", locale))
+        for name in form.values()
     ]
     return frozenset([*GENERIC_WORDS.split(), *(word for name in calendar for word in split(name))])

@@ -65,8 +65,8 @@ def fit_topics(corpus: Corpus, count: int, passes: int, kept: np.ndarray | None 
 
 def assess(corpus: Corpus, count: int, passes: int) -> tuple[float, float]:
     """Perplexity on words hidden from the fit, and coherence."""
-    is_hidden = np.random.default_rng(0).permutation(len(corpus.words))
-    is_hidden = is_hidden < HELD_OUT_SHARE * len(is_hidden)
+    order = np.random.default_rng(0).permutation(len(corpus.words))
+    is_hidden = order < HELD_OUT_SHARE * len(order)
     topics = fit_topics(corpus, count, passes, ~is_hidden)
     chances = topics.of_titles[corpus.titles[is_hidden]] * topics.of_words[corpus.words[is_hidden]]
     perplexity = np.exp(-np.log(chances.sum(axis=1)).mean())

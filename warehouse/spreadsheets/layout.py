@@ -48,7 +48,7 @@ class Table:
             raise self.sheet.fault(f"several columns are {wanted!r}; set `{setting}` to {numbers}")
         if found:
             return found[0]
-        if wanted in map(str, range(1, len(self.headings) + 1)):
+        if wanted and wanted in map(str, range(1, len(self.headings) + 1)):
             return int(wanted) - 1
         raise self.sheet.fault(
             f"`{setting}` names no column {wanted!r}; "
@@ -90,7 +90,7 @@ def find_table(sheet: Sheet, options: SheetOptions) -> Table | None:
 def _named_month_column(sheet: Sheet, filled: np.ndarray, wanted: str | None) -> int | None:
     """The column that the settings name, or one whose heading says that it holds the months."""
     cells = sheet.cells[sample(filled)]
-    if wanted in map(str, range(1, cells.shape[1] + 1)):
+    if wanted and wanted in map(str, range(1, cells.shape[1] + 1)):
         return int(wanted) - 1
     names = words.TIME if wanted is None else {fold(wanted)}
     found = []
