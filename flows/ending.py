@@ -14,7 +14,7 @@ from flows.verdict import Status, Summary, record_ending, update_status
 from warehouse.errors import one_line
 from warehouse.project import Project
 from warehouse.runs import Run, finish_run
-from warehouse.store import open_store
+from warehouse.store import back_up, open_store
 
 CUT_SHORT = "A run was cut short, and published nothing. The next one takes up its work."
 
@@ -50,6 +50,8 @@ def _close_record(project: Project, run: Run | None, summary: Summary) -> None:
     if run:
         with open_store(project) as store:
             finish_run(store, run, summary.verdict, summary.text)
+    if summary.has_forecasts:  # or a disk fault before the next run would cost this one's work
+        back_up(project, "published")
 
 
 def _log(summary: Summary) -> None:

@@ -36,7 +36,7 @@ def open_published(project: Project) -> Iterator[duckdb.DuckDBPyConnection]:
 
 def sql(options: Namespace) -> None:
     with open_published(Project(options.project)) as published:
-        if published.sql("from destinations select 1 where is_simulated").fetchone():
+        if published.execute("from destinations where is_simulated").fetchone():
             say("This project's data is simulated.")
         try:
             result = published.sql(options.query)
@@ -45,7 +45,7 @@ def sql(options: Namespace) -> None:
             if options.output:
                 _save(result, options.output)
             elif options.csv:
-                write_csv(sys.stdout, result.columns, _rows(result))
+                write_csv(sys.stdout, result.columns, result.iter_rows())
             else:
                 show(result)
         except duckdb.Error as error:
@@ -59,17 +59,12 @@ def show(result: duckdb.DuckDBPyRelation) -> None:
     result.show(max_rows=ROWS_SHOWN, max_width=shutil.get_terminal_size((10_000, 0)).columns)
 
 
-def _rows(result: duckdb.DuckDBPyRelation) -> Iterator[tuple]:
-    while rows := result.fetchmany(10_000):
-        yield from rows
-
-
 def _save(result: duckdb.DuckDBPyRelation, path: Path) -> None:
     match path.suffix.lower():
         case ".csv":
-            save_csv(path, result.columns, _rows(result))
+            save_csv(path, result.columns, result.iter_rows())
         case ".xlsx":
-            save_xlsx(path, result.columns, result.fetchmany(XLSX_ROWS + 1))
+            save_xlsx(path, result.columns, result.limit(XLSX_ROWS + 1).fetchall())
         case ".parquet":
             with replacing(path) as draft:
                 result.write_parquet(str(draft))

@@ -98,6 +98,8 @@ class Arima(Model):
             seasonal, held = NO_SEASON, series.season
             for column in signals.T:
                 column -= series.season_of(column[: series.counted])
+        elif seasonal[1] and not order[1]:
+            held = _drift(series) * np.arange(len(held))  # or growth would stop at the origin
         logs = series.logs - held[: series.counted]
         past, future = signals[: series.counted], signals[series.counted :]
         parameters = self._estimate(logs, past, order, seasonal).params
@@ -143,6 +145,12 @@ def _calm_logs(series: Series) -> np.ndarray:
     if series.is_ordinary.sum() < FEWEST_MONTHS:
         return series.logs
     return np.where(series.is_ordinary, series.logs, np.nan)
+
+
+def _drift(series: Series) -> float:
+    logs = _calm_logs(series)
+    yearly = logs[12:] - logs[:-12]
+    return float(np.nanmedian(yearly)) / 12 if np.isfinite(yearly).any() else 0.0
 
 
 def _state_space(

@@ -16,11 +16,13 @@ from pathlib import Path
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
+from joblib.externals.loky import process_executor
 
 from models.history import History
 from models.model import UnavailableError
 
 MOST_WORKERS = 8  # each may hold a gigabyte of weights
+WORKER_GROWTH = 2 * 10**9  # bytes
 CRASHES_ALLOWED = 3  # then a model is given up for the run
 
 
@@ -35,16 +37,18 @@ def code_version() -> str:
 class Job:
     owner: str  # the model's name
     method: Callable[[Any], Any]  # bound to a frozen dataclass, so its repr states every setting
-    argument: History | list[History]
+    argument: History | list[History]  # a list gives a list, each item from its own history alone
 
     @property
     def histories(self) -> list[History]:
         return self.argument if isinstance(self.argument, list) else [self.argument]
 
     @cached_property
-    def fingerprint(self) -> str:
-        parts = [code_version(), repr(self.method), *(h.fingerprint for h in self.histories)]
-        return blake2b("".join(parts).encode(), digest_size=16).hexdigest()
+    def fingerprints(self) -> list[str]:
+        """One for each history, so that a result is reused whatever batch it was made in."""
+        method = code_version() + repr(self.method)
+        described = (method + history.fingerprint for history in self.histories)
+        return [blake2b(text.encode(), digest_size=16).hexdigest() for text in described]
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,8 @@ def _attempt(index: int, job: Job, timeout: float) -> tuple[int, Outcome]:
         faulthandler.dump_traceback_later(timeout, exit=True, file=nowhere)
         try:
             outcome = Outcome(job.method(job.argument))
+            if isinstance(job.argument, list) and len(outcome.value) != len(job.argument):
+                outcome = Outcome(error="it did not give one forecast for each history")
         except UnavailableError as error:
             outcome = Outcome(error=str(error), is_final=True)
         except Exception as error:
@@ -72,10 +78,12 @@ def _attempt(index: int, job: Job, timeout: float) -> tuple[int, Outcome]:
     return index, replace(outcome, seconds=time.perf_counter() - started)
 
 
-def _end_with_parent(parent: int) -> None:
-    """A killed run would otherwise leave its workers behind."""
+def _prepare_worker(parent: int) -> None:
+    # Loky takes a loaded model for a leak, and would restart the worker after every such job.
+    process_executor._MAX_MEMORY_LEAK_SIZE = WORKER_GROWTH
 
     def watch() -> None:
+        """A killed run would otherwise leave its workers behind."""
         while os.getppid() == parent:
             time.sleep(1)
         os._exit(1)
@@ -90,7 +98,7 @@ def local_pool(workers: int | None = None) -> AbstractContextManager[Any]:
         "loky",
         n_jobs=count,
         inner_max_num_threads=1,
-        initializer=_end_with_parent,
+        initializer=_prepare_worker,
         initargs=(os.getpid(),),
     )
 
@@ -107,24 +115,26 @@ class Runner:
     _crashes: Counter[str] = field(default_factory=Counter)
     _given_up: dict[str, Outcome] = field(default_factory=dict)
 
+    def has_done(self, job: Job) -> bool:
+        return all(key in self.used or key in self.earlier for key in job.fingerprints)
+
     def run(self, jobs: Sequence[Job]) -> list[Outcome]:
-        outcomes: dict[int, Outcome] = {}
-        waiting: dict[int, Job] = {}
-        for index, job in enumerate(jobs):
-            known = self.used if job.fingerprint in self.used else self.earlier
-            if job.fingerprint in known:
-                outcomes[index] = Outcome(known[job.fingerprint], is_reused=True)
-            else:
-                waiting[index] = job
+        outcomes = {n: self._recall(job) for n, job in enumerate(jobs) if self.has_done(job)}
+        waiting = {n: job for n, job in enumerate(jobs) if n not in outcomes}
         for index, outcome in self._compute(waiting):
             outcomes[index] = outcome
             if outcome.is_final:
                 self._given_up[jobs[index].owner] = replace(outcome, seconds=0)
             self.on_progress(len(outcomes), len(jobs))
-        for index, outcome in outcomes.items():
-            if outcome.error is None:
-                self.used[jobs[index].fingerprint] = outcome.value
+        for index, job in enumerate(jobs):
+            if (outcome := outcomes[index]).error is None:
+                values = outcome.value if isinstance(job.argument, list) else [outcome.value]
+                self.used.update(zip(job.fingerprints, values, strict=True))
         return [outcomes[index] for index in range(len(jobs))]
+
+    def _recall(self, job: Job) -> Outcome:
+        values = [self.used.get(key) or self.earlier[key] for key in job.fingerprints]
+        return Outcome(values if isinstance(job.argument, list) else values[0], is_reused=True)
 
     def _compute(self, waiting: dict[int, Job]) -> Iterator[tuple[int, Outcome]]:
         while waiting:

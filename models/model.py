@@ -57,4 +57,4 @@ class Model(ABC):
 
     @abstractmethod
     def forecast(self, snapshot: Sequence[History]) -> list[Forecast]:
-        """One forecast for each history. They were all known on the same date."""
+        """One forecast for each history, from it alone. All were known on the same date."""

@@ -56,18 +56,19 @@ class Training:
     def fit(self, lineup: Lineup) -> None:
         """Add these models' forecasts to the trials."""
         tuned = self.tune(lineup)
-        batches: dict[tuple[str, Model, date], list[Trial]] = defaultdict(list)
+        batches: dict[tuple[str, Model, date, bool], list[Trial]] = defaultdict(list)
         for name, models in lineup.items():
             for key, schedule in self.schedules.items():
                 self.priors[name] = models[key].prior_weight
                 for trial in schedule.costly if models[key].is_costly else schedule.trials:
                     model = tuned.get((name, schedule.tuning_for(trial)), models[key])
                     if self.admits(name, model, trial.history):
-                        batches[name, model, trial.as_of].append(trial)
+                        is_done = self.runner.has_done(Job(name, model.forecast, trial.history))
+                        batches[name, model, trial.as_of, is_done].append(trial)
         self._forecast(
             [
                 (name, model, trials[start : start + model.batch_size])
-                for (name, model, _), trials in batches.items()
+                for (name, model, *_), trials in batches.items()
                 for start in range(0, len(trials), model.batch_size)
             ]
         )

@@ -159,8 +159,7 @@ def invoke_dbt(project: Project, *arguments: str, manifest: Any = None) -> Any:
     from dbt.cli.main import dbtRunner
 
     os.environ["HIGHSEASON_BUILD_FILE"] = str(project.build_file)
-    # dbt-duckdb pastes this one into SQL as it is.
-    os.environ["HIGHSEASON_STORE_FILE"] = str(project.store_file).replace("'", "''")
+    os.environ["HIGHSEASON_STORE_FILE"] = str(project.store_file)
     scratch = str(project.private / "dbt")
     places = ["--project-dir", str(DBT_PROJECT), "--profiles-dir", str(DBT_PROJECT)]
     places += ["--target", "project", "--target-path", scratch, "--log-path", scratch]

@@ -11,6 +11,7 @@ from scipy import sparse
 TOP_WORDS = 20
 TITLE_PRIOR, WORD_PRIOR = 0.1, 0.05  # a title is about one thing, and a topic has few words
 HELD_OUT_SHARE = 0.1
+STARTS, START_PASSES = 6, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,10 @@ class Topics(NamedTuple):
         """Word numbers, by topic and rank."""
         return np.argsort(-self.of_words.T, kind="stable")[:, :TOP_WORDS]
 
+    def log_chance(self, titles: np.ndarray, words: np.ndarray) -> float:
+        """Of each of these words in its title, on average."""
+        return float(np.log((self.of_titles[titles] * self.of_words[words]).sum(axis=1)).mean())
+
 
 def fit_topics(corpus: Corpus, count: int, passes: int, kept: np.ndarray | None = None) -> Topics:
     """By collapsed variational Bayes (CVB0), the largest topic first.
@@ -50,17 +55,26 @@ def fit_topics(corpus: Corpus, count: int, passes: int, kept: np.ndarray | None 
     """
     titles, words = (a if kept is None else a[kept] for a in (corpus.titles, corpus.words))
     by_title, by_word = _adder(titles, corpus.title_count), _adder(words, len(corpus.vocabulary))
-    belief = np.random.default_rng(0).dirichlet(np.ones(count), len(words)).astype(np.float32)
-    for _ in range(passes):
-        in_word = by_word @ belief
-        update = (by_title @ belief + TITLE_PRIOR).take(titles, axis=0) - belief
-        update *= (in_word + WORD_PRIOR).take(words, axis=0) - belief
-        update /= in_word.sum(axis=0) + WORD_PRIOR * len(in_word) - belief
-        # Half a step, or the two words of a short title would swap topics for ever.
-        belief = (belief + update / np.einsum("uk->u", update)[:, None]) / 2
-    belief = belief[:, np.argsort(-belief.sum(axis=0))]
-    of_titles, of_words = by_title @ belief + TITLE_PRIOR, by_word @ belief + WORD_PRIOR
-    return Topics(of_titles / of_titles.sum(axis=1)[:, None], of_words / of_words.sum(axis=0))
+
+    def improved(belief: np.ndarray, passes: int) -> np.ndarray:
+        for _ in range(passes):
+            in_word = by_word @ belief
+            update = (by_title @ belief + TITLE_PRIOR).take(titles, axis=0) - belief
+            update *= (in_word + WORD_PRIOR).take(words, axis=0) - belief
+            update /= in_word.sum(axis=0) + WORD_PRIOR * len(in_word) - belief
+            # Half a step, or the two words of a short title would swap topics for ever.
+            belief = (belief + update / np.einsum("uk->u", update)[:, None]) / 2
+        return belief
+
+    def topics(belief: np.ndarray) -> Topics:
+        of_titles, of_words = by_title @ belief + TITLE_PRIOR, by_word @ belief + WORD_PRIOR
+        return Topics(of_titles / of_titles.sum(axis=1)[:, None], of_words / of_words.sum(axis=0))
+
+    # A single start often splits one theme in two and merges two others.
+    guesses = np.random.default_rng(0).dirichlet(np.ones(count), (STARTS, len(words)))
+    starts = (improved(guess.astype(np.float32), START_PASSES) for guess in guesses)
+    belief = improved(max(starts, key=lambda b: topics(b).log_chance(titles, words)), passes)
+    return topics(belief[:, np.argsort(-belief.sum(axis=0))])
 
 
 def assess(corpus: Corpus, count: int, passes: int) -> tuple[float, float]:
@@ -68,8 +82,7 @@ def assess(corpus: Corpus, count: int, passes: int) -> tuple[float, float]:
     order = np.random.default_rng(0).permutation(len(corpus.words))
     is_hidden = order < HELD_OUT_SHARE * len(order)
     topics = fit_topics(corpus, count, passes, ~is_hidden)
-    chances = topics.of_titles[corpus.titles[is_hidden]] * topics.of_words[corpus.words[is_hidden]]
-    perplexity = np.exp(-np.log(chances.sum(axis=1)).mean())
+    perplexity = np.exp(-topics.log_chance(corpus.titles[is_hidden], corpus.words[is_hidden]))
     return float(perplexity), coherence(corpus, topics.top_words)
 
 

@@ -70,7 +70,7 @@ def test_init_makes_a_destination_of_every_series_whatever_its_name(tmp_path):
     call = ["init", str(tmp_path / "new"), "--from", str(tmp_path / "my counts.csv")]
     assert main([*call, "--capacity", "900", "--capacity-per", "day", "--country", "rs"]) == 0
     places = Project(tmp_path / "new").settings.destinations.values()
-    assert sorted(place.name for place in places) == sorted(AWKWARD)
+    assert sorted(place.visitors.series for place in places) == sorted(AWKWARD)
     assert {(place.country, place.capacity.per_day) for place in places} == {("RS", 900)}
     assert (tmp_path / "new" / "my counts.csv").exists()
     assert main(call) == 1

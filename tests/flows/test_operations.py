@@ -85,9 +85,9 @@ def test_rollback_retract_and_restore(project, today):
 
     project.store_file.write_bytes(b"damaged" * 9999)
     assert highseason(project, "run") == 1
-    assert highseason(project, "restore", backup_names(project)[0]) == 0
+    assert highseason(project, "restore", backup_names(project)[-1]) == 0
     assert highseason(project, "run") == 0
-    assert origin(project) == "2024-06"
+    assert list(published(project, "from runs").run_id) == [1, 2, 3, 4]
     assert set(published(project, "from forecast_history").run_id) == {1, 2}
 
 
@@ -123,7 +123,7 @@ def test_trouble_is_a_state_an_artifact_an_alert_and_a_failing_status(
             block.save(name)
         try:
             with project.settings_file.open("a") as settings:
-                settings.write('cases = { file = "absent.csv" }\n')
+                settings.write('trends = { file = "absent.csv" }\n')
             assert highseason(project, "run") == 0
             assert last_artifact().startswith("# Degraded")
             project.settings_file.write_text("not toml")
