@@ -4,7 +4,7 @@ UV := $(BIN)/uv
 # uv ignores pip's settings, and this is where a CPU build of torch may lie.
 WHEELS := $(if $(PIP_FIND_LINKS),--find-links $(PIP_FIND_LINKS))
 
-.PHONY: install demo test lint constraints
+.PHONY: install demo test lint peers constraints
 
 install: .venv/installed
 
@@ -29,6 +29,11 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/sqlfluff lint dbt_project
+
+peers: | $(UV)
+	$(UV) venv --python $(BIN)/python .venv-peers
+	$(UV) pip install --python .venv-peers $(WHEELS) "torch==2.13.*" \
+		autogluon.timeseries pytorch-forecasting statsforecast
 
 constraints: | $(UV)
 	$(UV) pip compile --quiet --universal --all-extras --no-header --no-annotate \

@@ -1,6 +1,6 @@
 """Our TFT beside pytorch-forecasting's, on the same candidates, windows and optimiser steps.
 
-    python -m benchmarks.tft_speed PEER_PYTHON
+    python -m benchmarks.tft_speed
 
 The data are the ADE-TFT paper's Paris months: 41 to train on and 6 to validate, one step ahead.
 Both sides use one thread. Exits with 1 if a target is missed.
@@ -15,10 +15,9 @@ import time
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import torch
 
-from models.history import History, Profile
+from benchmarks.harness import PEER_PYTHON, cut, shared_counts
 from models.quantiles import LEVELS
 from models.tft.candidate import GENES, Candidate
 from models.tft.forecasting import Trial
@@ -28,12 +27,6 @@ from models.tft.population import DROPOUT, GRADIENT_NORM
 POPULATION, GENERATIONS = 15, 30
 STEPS = 30  # ten epochs of these months, at a middling batch size
 TARGET_RATIO, TARGET_SEARCH_SECONDS = 20, 60
-
-
-def paris(cities: Path) -> History:
-    counts = pd.read_csv(cities, index_col=["destination", "month"]).visitors["paris"]
-    months = pd.period_range("2017-09", "2021-07", freq="M")
-    return History(Profile("paris"), months[0], counts[months.astype(str)].to_numpy(float), 1)
 
 
 def random_population(seed: int) -> list[Candidate]:
@@ -54,9 +47,7 @@ def run_ours(trial: Trial, populations: list[list[Candidate]]) -> tuple[np.ndarr
     return np.array(errors), time.process_time() - started
 
 
-def run_peer(
-    trial: Trial, populations: list[list[Candidate]], python: Path
-) -> tuple[np.ndarray, float]:
+def run_peer(trial: Trial, populations: list[list[Candidate]]) -> tuple[np.ndarray, float]:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "result.json"
         job = {
@@ -69,7 +60,7 @@ def run_peer(
             "gradient_norm": GRADIENT_NORM,
             "output": str(output),
         }
-        command = [python, Path(__file__).with_name("tft_speed_peer.py")]
+        command = [PEER_PYTHON, Path(__file__).with_name("tft_speed_peer.py")]
         request = json.dumps(job, default=np.ndarray.tolist)
         subprocess.run(command, input=request, text=True, check=True)
         result = json.loads(output.read_text())
@@ -78,17 +69,15 @@ def run_peer(
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peer_python", type=Path, help="a Python that has pytorch-forecasting")
-    parser.add_argument("--shared", type=Path, default=Path(__file__).parents[2] / "shared")
     parser.add_argument("--seeds", type=int, default=5)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
-    history = paris(arguments.shared / "bench" / "data" / "cities.csv")
+    history = cut(shared_counts("cities")["paris"], "2021-07", 1, start="2017-09")
     trial = Trial.of(history, GENES["time_steps"].high)
     populations = [random_population(seed) for seed in range(arguments.seeds)]
 
     ours, our_seconds = run_ours(trial, populations)
-    peers, peer_seconds = run_peer(trial, populations, arguments.peer_python)
+    peers, peer_seconds = run_peer(trial, populations)
     print(f"{arguments.seeds} seeds of {POPULATION} candidates, {STEPS} steps each\n")
     print("| | CPU seconds | Mean validation MAPE | Mean of each seed's best |\n|---|---|---|---|")
     for name, errors, seconds in (

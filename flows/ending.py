@@ -16,7 +16,7 @@ from warehouse.project import Project
 from warehouse.runs import Run, finish_run
 from warehouse.store import back_up, open_store
 
-CUT_SHORT = "A run was cut short, and published nothing. The next one takes up its work."
+CUT_SHORT = "A run was cut short. The published file is whole, and the next run takes up the work."
 
 
 def announce(project: Project, run: Run | None, summary: Summary | None, is_replay: bool) -> None:

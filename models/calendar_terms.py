@@ -70,7 +70,8 @@ def _unusual_days(country: str | None) -> dict[str, np.ndarray]:
 def _holiday_table(country: str | None) -> dict[str, np.ndarray]:
     public = _public_holidays(country)
     easters = max(
-        ([easter(year, rite) for year in YEARS] for rite in (EASTER_WESTERN, EASTER_ORTHODOX)),
+        [easter(year, EASTER_WESTERN) for year in YEARS],
+        [easter(year, EASTER_ORTHODOX) for year in YEARS],
         key=lambda sundays: np.isin(_around(sundays, (-2, 0, 1)), _around(public, (0,))).sum(),
     )
     table = {"easter": _per_month(_around(easters, EASTER_DAYS))}

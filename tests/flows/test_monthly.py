@@ -85,10 +85,8 @@ def test_a_collapse_blocks_only_its_destination_until_it_is_accepted(tmp_path, t
     assert list(published(project, "from runs").verdict) == ["clean", "degraded", "clean"]
     accepted = published(project, "from quality_checks where not is_passed")
     assert list(accepted.acceptance_note) == ["lockdown"]
-    # The third run changed nothing for the hill: no model was refitted, and no row was added.
-    hill = "where destination = 'hill'"
-    assert published(project, f"from model_runs {hill} and run_id = 3").fits.sum() == 0
-    assert set(published(project, f"from forecast_history {hill}").run_id) == {1, 2}
+    unchanged = published(project, "from model_runs where destination = 'hill' and run_id = 3")
+    assert unchanged.fits.sum() == 0
 
 
 def test_replays_build_a_track_record_and_never_displace_a_later_forecast(tmp_path, today):

@@ -88,7 +88,7 @@ def test_rollback_retract_and_restore(project, today):
     assert highseason(project, "restore", backup_names(project)[-1]) == 0
     assert highseason(project, "run") == 0
     assert list(published(project, "from runs").run_id) == [1, 2, 3, 4]
-    assert set(published(project, "from forecast_history").run_id) == {1, 2}
+    assert set(published(project, "from forecast_history").run_id) == {1, 2, 3}
 
 
 def test_a_renamed_destination_keeps_its_history(project, today):

@@ -1,0 +1,109 @@
+"""Speed beside the alternatives: python -m benchmarks.model_speed {forecast,smoother,prophet}
+
+Peers run in their own environment, .venv-peers, which `make peers` builds.
+"""
+
+import argparse
+import json
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import (
+    HIGHSEASON,
+    PEER_PYTHON,
+    counts_of,
+    cut,
+    print_table,
+    shared_counts,
+    shared_file,
+    timed,
+)
+from models.history import History
+from models.neural_prophet import NeuralProphet
+from models.quantiles import MEDIAN
+from models.smoother import Smoother
+
+ORIGINS = 24
+BACKTEST_STEP = 12  # AutoETS would take half an hour to backtest every series
+
+
+def forecast(folder: Path) -> None:
+    """The whole process, on both cores."""
+    rows = {}
+    for suite, origin, horizon in (("tourism", "2005-12", 24), ("europe", "2024-12", 12)):
+        counts = pd.read_csv(shared_file(f"bench/data/{suite}.csv"))
+        counts[counts.month <= origin].to_csv(path := folder / "counts.csv", index=False)
+        options = (path, "--horizon", horizon, "--output", folder / "forecast.csv")
+        commands = {
+            "highseason": (HIGHSEASON, "forecast"),
+            "AutoGluon": (PEER_PYTHON, shared_file("bench/peer.py"), "autogluon"),
+        }
+        rows[suite] = {
+            name: min(timed(*command, *options).seconds for _ in range(2))
+            for name, command in commands.items()
+        }
+    _print_ratios("Seconds for a forecast, best of 2", rows)
+
+
+def smoother(folder: Path) -> None:
+    """CPU seconds on one core, without imports."""
+    whole = list(shared_counts("tourism").values())
+    sample = whole[::BACKTEST_STEP]
+    job = {"all": [h.visitors for h in whole], "sample": [h.visitors for h in sample]}
+    (path := folder / "job.json").write_text(json.dumps(job, default=np.ndarray.tolist))
+    output = timed(PEER_PYTHON, Path(__file__).with_name("auto_ets_peer.py"), path, ORIGINS).output
+    peer = json.loads(output.splitlines()[-1])
+    snapshots = {
+        f"Forecast {len(whole)} series": [cut(h, h.origin, 24) for h in whole],
+        f"Backtest {len(sample)} at {ORIGINS} origins": [
+            cut(h, h.origin - 12 - back, 12) for back in range(ORIGINS) for h in sample
+        ],
+    }
+    rows = {
+        name: {"smoother": _smoother_seconds(histories), "AutoETS": seconds}
+        for (name, histories), seconds in zip(snapshots.items(), peer, strict=True)
+    }
+    _print_ratios("CPU seconds", rows)
+
+
+def _smoother_seconds(histories: list[History]) -> float:
+    began = time.process_time()
+    for start in range(0, len(histories), Smoother.batch_size):
+        Smoother().forecast(histories[start : start + Smoother.batch_size])
+    return time.process_time() - began
+
+
+def prophet(_: Path) -> None:
+    """Six series at three origins each, a year ahead."""
+    import torch
+
+    torch.set_num_threads(1)
+    series = [*shared_counts("caves").values(), *list(shared_counts("europe").values())[::10]]
+    trials = [(h, cut(h, f"{year}-12", 12)) for h in series for year in (2016, 2017, 2018)]
+    NeuralProphet().forecast([trials[0][1]])  # loads the library
+    rows = {}
+    for training in ("fast", "library"):
+        began, errors = time.process_time(), []
+        for whole, known in trials:
+            [result] = NeuralProphet(training=training).forecast([known])
+            error = np.abs(result.quantiles[:, MEDIAN] - counts_of(whole)[known.future]).mean()
+            errors.append(error / counts_of(known).diff(12).abs().mean())
+        rows[training] = {"CPU seconds": time.process_time() - began, "MASE": np.mean(errors)}
+    print_table(f"NeuralProphet, {len(trials)} fits", pd.DataFrame(rows).T, "{:.2f}")
+
+
+def _print_ratios(title: str, rows: dict[str, dict[str, float]]) -> None:
+    table = pd.DataFrame(rows).T
+    print_table(title, table.assign(Ratio=table.iloc[:, 1] / table.iloc[:, 0]), "{:.2f}")
+
+
+if __name__ == "__main__":
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (forecast, smoother, prophet)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("benchmark", choices=benchmarks)
+    with TemporaryDirectory() as scratch:
+        benchmarks[parser.parse_args().benchmark](Path(scratch))
