@@ -4,7 +4,7 @@ UV := $(BIN)/uv
 # uv ignores pip's settings, and this is where a CPU build of torch may lie.
 WHEELS := $(if $(PIP_FIND_LINKS),--find-links $(PIP_FIND_LINKS))
 
-.PHONY: install demo test lint peers constraints
+.PHONY: install demo test lint docs peers constraints
 
 install: .venv/installed
 
@@ -29,6 +29,9 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/sqlfluff lint dbt_project
+
+docs: install
+	$(BIN)/python docs/make_tables.py
 
 peers: | $(UV)
 	$(UV) venv --python $(BIN)/python .venv-peers

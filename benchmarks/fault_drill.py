@@ -25,9 +25,9 @@ import pandas as pd
 import psutil
 
 from benchmarks.harness import HIGHSEASON, print_table
-from benchmarks.services import FORUM, SOURCES, TOWN, WEB, Services, source_of
 from flows.server import API_URL, Server
 from tests.loopback import Answer, Asked, Loopback
+from tests.services import FORUM, SOURCES, TOWN, WEB, Services, source_of
 from warehouse.project import Project
 
 SETTINGS = f'models = ["seasonal_naive", "structural"]\n{WEB}timeout = 2\nretries = 0\n'

@@ -11,10 +11,10 @@ import pandas as pd
 
 from benchmarks.harness import HIGHSEASON, Timing, print_table, shared_file, timed
 from benchmarks.old_store import add_month
-from benchmarks.services import SIGNALS, TOWN, WEB, Services
 from tests.documents import cookbook_queries
 from tests.loopback import Loopback
 from tests.projects import counts, make_project, published
+from tests.services import SIGNALS, TOWN, WEB, Services
 from tests.test_real_projects import CITY
 from warehouse.project import Project
 

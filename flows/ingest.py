@@ -6,7 +6,7 @@ from prefect.states import State
 
 from flows.stage import as_stage, step
 from flows.summary import grouped
-from models.text.reading import propose_keywords
+from models.text.keywords import propose_keywords
 from warehouse import clock
 from warehouse.downloads import latest_fetches
 from warehouse.errors import HighseasonError, one_line

@@ -44,7 +44,7 @@ class NeuralProphet(Model):
             for seed in range(seeds)
         ]
         trends = [_damped(fit.trend, counted) for fit in fits]
-        paths = [self._path(f, t, target, keywords) for f, t in zip(fits, trends, strict=True)]
+        paths = [self._path(f, t, target) for f, t in zip(fits, trends, strict=True)]
         fitted = mean + unit * np.mean(paths, axis=0)
         season = unit * np.mean([fit.season for fit in fits], axis=0)
         trend = unit * np.mean(trends, axis=0)
@@ -53,9 +53,7 @@ class NeuralProphet(Model):
         residuals = (series.logs - fitted[:counted])[self.lags :]
         return series.to_forecast(fitted[counted:], series.deviations(residuals), explanations)
 
-    def _path(
-        self, fit: "Fit", trend: np.ndarray, target: np.ndarray, keywords: pd.DataFrame
-    ) -> np.ndarray:
+    def _path(self, fit: "Fit", trend: np.ndarray, target: np.ndarray) -> np.ndarray:
         """One-step fits of the counted months, then forecasts fed back month by month."""
         baseline = trend + fit.season
         remainder = list(target - baseline[: len(target)])

@@ -2,9 +2,11 @@
 
 import shutil
 
+import numpy as np
+import pandas as pd
 import pytest
 
-from tests.projects import highseason, published
+from tests.projects import highseason, make_project, published
 from warehouse.project import Project
 
 pytestmark = pytest.mark.full_run
@@ -56,3 +58,24 @@ def test_three_cities_publish_with_cases_and_search_interest(shared, prefect, tm
     assert highseason(project, "run", "--as-of", "2026-06-15") == 0
     origins = {"amsterdam": "2026-05", "lisbon": "2025-12", "paris": "2025-12"}
     check_published(project, origins, "2027-12")
+
+
+def test_twelve_replays_build_the_track_record_of_a_separate_calculation(shared, prefect, tmp_path):
+    counts = pd.read_csv(shared / "bench/data/caves.csv")
+    project = make_project(tmp_path, counts, 'models = "fast"\n')
+    seen = []
+    for month in pd.period_range("2023-01", "2023-12", freq="M"):
+        assert highseason(project, "run", "--as-of", f"{month}-15") == 0
+        seen.append(published(project, "from forecasts"))
+
+    counts["month"] = pd.to_datetime(counts.month)
+    expected = pd.concat(seen).merge(counts[counts.month < "2023-12"])
+    expected = expected.sort_values(["destination", "month", "run_id"])
+    levels = np.arange(1, 10) / 10
+    misses = expected[["visitors"]].to_numpy() - expected.loc[:, "q10":"q90"].to_numpy()
+    record = published(project, "from track_record order by destination, month, run_id")
+    assert len(record) == 3 * sum(range(12))
+    np.testing.assert_allclose(record.error, expected.forecast - expected.visitors)
+    losses = 2 * np.where(misses > 0, levels * misses, (levels - 1) * misses).mean(axis=1)
+    np.testing.assert_allclose(record.quantile_loss, losses)
+    assert list(record.is_within_80) == list(expected.visitors.between(expected.q10, expected.q90))

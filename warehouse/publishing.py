@@ -13,11 +13,10 @@ from warehouse import clock
 from warehouse.errors import HighseasonError
 from warehouse.export import replacing
 from warehouse.project import Project
-from warehouse.runs import Run
+from warehouse.runs import PUBLISHED_RUNS, Run
 from warehouse.store import OFFLINE, Store, open_store, transaction
 
 KEPT = 2  # publications: the current one, and one to go back to
-STANDING = "from store.runs where published_hash is not null and withdrawn_at is null"
 
 
 def publish(project: Project, run: Run, manifest: Any) -> Path | None:
@@ -40,16 +39,21 @@ def publish(project: Project, run: Run, manifest: Any) -> Path | None:
 def roll_back(project: Project) -> tuple[int, int]:
     """Withdraw the last publication and put back the one before. Returns both runs' numbers."""
     with open_store(project) as store:
-        runs = store.execute(f"select run_id {STANDING} order by run_id desc limit 2").fetchall()
-        if len(runs) < 2 or not (edition := project.publications / f"{runs[1][0]}.duckdb").exists():
+        runs = _kept_runs(store)
+        if len(runs) < 2 or not (edition := project.publications / f"{runs[1]}.duckdb").exists():
             raise HighseasonError(
                 "there is no earlier publication to go back to; only the last two are kept"
             )
         with _swapping(project, store, edition):
             store.execute(
-                "update store.runs set withdrawn_at = ? where run_id = ?", [clock.now(), runs[0][0]]
+                "update store.runs set withdrawn_at = ? where run_id = ?", [clock.now(), runs[0]]
             )
-    return runs[0][0], runs[1][0]
+    return runs[0], runs[1]
+
+
+def _kept_runs(store: Store) -> list[int]:
+    latest = store.execute(f"select run_id {PUBLISHED_RUNS} order by run_id desc limit {KEPT}")
+    return [run_id for (run_id,) in latest.fetchall()]
 
 
 def marts(manifest: Any) -> list[Any]:
@@ -117,14 +121,13 @@ def _hash(path: Path) -> str:
 
 def _prune(project: Project, store: Store) -> None:
     """Drop what no publication can show again. Forecasts and downloads are never dropped."""
-    kept = store.execute(f"select run_id {STANDING} order by run_id desc limit {KEPT}").fetchall()
-    names = {f"{run_id}.duckdb" for (run_id,) in kept}
+    names = {f"{run_id}.duckdb" for run_id in _kept_runs(store)}
     for path in project.publications.iterdir():
         if path.name not in names:
             path.unlink()
     needed = f"""
         select destination, run_id
-        from store.outcomes join (select * {STANDING}) using (run_id)
+        from store.outcomes join ({PUBLISHED_RUNS}) using (run_id)
         where outcome = 'forecast'
         qualify row_number() over (
             partition by destination, is_replay order by as_of desc, run_id desc

@@ -9,6 +9,7 @@ from warehouse.errors import HighseasonError
 from warehouse.store import Store, one
 
 Verdict = Literal["clean", "degraded", "failed"]
+PUBLISHED_RUNS = "from store.runs where published_hash is not null and withdrawn_at is null"
 
 
 @dataclass(frozen=True)

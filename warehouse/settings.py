@@ -97,9 +97,8 @@ class Settings(Section):
     schedule: Timetable = Timetable()
 
     def name_of(self, key: str) -> str:
-        return (self.destinations.get(key) or self.groups[key]).name or key.replace(
-            "_", " "
-        ).title()
+        place = self.destinations.get(key) or self.groups[key]
+        return place.name or key.replace("_", " ").title()
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:

@@ -14,7 +14,7 @@ import pandas as pd
 from warehouse import clock
 from warehouse.errors import HighseasonError
 from warehouse.project import Project
-from warehouse.runs import Run
+from warehouse.runs import PUBLISHED_RUNS, Run
 from warehouse.store import OFFLINE, Store, append, one, open_store
 
 DBT_PROJECT = Path(__file__).parents[1] / "dbt_project"
@@ -58,8 +58,8 @@ def is_built_for(project: Project, run: Run) -> bool:
 def begin_build(project: Project, run: Run, calendar: pd.DataFrame) -> None:
     """Start a new file, holding the settings as tables."""
     with open_store(project) as store:
-        has_live = one(store, f"select count(*) > 0 {_PUBLISHED} and not is_replay")
-        latest_replay = one(store, f"select max(as_of) {_PUBLISHED}") or run.as_of
+        has_live = one(store, f"select count(*) > 0 {PUBLISHED_RUNS} and not is_replay")
+        latest_replay = one(store, f"select max(as_of) {PUBLISHED_RUNS}") or run.as_of
     shows_replays = run.is_replay and not has_live
     shown_as_of = max(run.as_of, latest_replay) if shows_replays else clock.now().date()
     settings = project.settings
@@ -139,9 +139,6 @@ def manifest(project: Project) -> Any:
 @cache
 def _parsed() -> list[Any]:
     return []
-
-
-_PUBLISHED = "from store.runs where published_hash is not null and withdrawn_at is null"
 
 
 def _marker(project: Project) -> Path:

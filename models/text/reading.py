@@ -10,11 +10,9 @@ import pandas as pd
 
 from models.history import History
 from models.model import Budget
-from models.text.keywords import propose_keywords, topic_keywords
+from models.text.keywords import topic_keywords
 from models.text.upturn import SCORE_COLUMNS, Samples
 from models.text.words import sample, words_of
-
-__all__ = ["ForumReader", "Reading", "propose_keywords"]
 
 TOPIC_COUNTS = range(3, 9)
 UNTUNED_TOPIC_COUNT = 5

@@ -9,8 +9,10 @@ import pytest
 
 from flows.cli import main
 from models.quantiles import COLUMNS
-from tests.loopback import closed_url
+from tests.loopback import Answer, Loopback, closed_url
 from tests.projects import QUICK_MODELS, counts, highseason, make_project, published
+from tests.services import TOWN, WEB, Services, source_of
+from tests.warehouse.test_eurostat import airport_cube
 from warehouse.project import Project
 from warehouse.store import open_store
 
@@ -121,6 +123,30 @@ def test_a_failing_dbt_test_is_named_and_the_last_publication_stays(tmp_path, to
     assert highseason(project, "run") == 1
     assert "counts_are_not_negative" in capsys.readouterr().err
     assert project.published_file.read_bytes() == before
+
+
+def test_failing_services_leave_their_last_good_downloads_in_use(tmp_path, today):
+    services, broken = Services(pd.Period("2024-04", "M")), {}
+    with Loopback(lambda asked: broken.get(source_of(asked)) or services(asked)) as web:
+        settings = f"{QUICK_MODELS}{WEB}longest_wait = 0.01\n{TOWN.format(key='town', url=web.url)}"
+        (tmp_path / "highseason.toml").write_text(settings)
+        project = Project(tmp_path)
+        today("2024-05-03")
+        assert highseason(project, "run") == 0
+        good = published(project, "from signals where feature like 'trends:%' order by all")
+
+        today("2024-06-03")
+        services.last_month += 1
+        broken["trends"] = Answer("slow down", 429)
+        assert highseason(project, "run") == 0
+        kept = published(project, "from signals where feature like 'trends:%' order by all")
+        pd.testing.assert_frame_equal(kept, good)
+
+        broken["eurostat"] = Answer(airport_cube({("TOTAL", "FR_LFPG", "2024-05"): 5000}))
+        assert highseason(project, "run") == 1
+    assert list(published(project, "from runs").verdict) == ["clean", "degraded", "failed"]
+    assert published(project, "from visitors").visitors.count() == len(services.series("visitors"))
+    assert published(project, "from forecasts").is_stale.all()
 
 
 def test_the_stages_run_alone_add_up_to_one_run(tmp_path, today):

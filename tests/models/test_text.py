@@ -36,6 +36,19 @@ def test_the_most_coherent_count_near_the_best_perplexity_wins():
     assert choose_topic_count(scores) == 3
 
 
+@pytest.mark.parametrize(
+    ("perplexities", "coherences", "chosen"),
+    [  # Tables 2 and 3 of Wu, Wang and Zeng: Paris, Amsterdam and Lisbon
+        ("856.12 855.84 850.39 856.33 860.11 858.67", "6.51 7.41 6.09 8.90 9.03 9.98", 5),
+        ("743.62 740.69 743.93 746.75 749.42 751.77", "8.24 10.19 9.88 11.40 11.35 12.65", 3),
+        ("589.53 585.98 589.90 586.72 588.85 595.80", "11.96 11.03 11.32 12.47 12.85 12.64", 4),
+    ],
+)
+def test_the_paper_s_scores_give_its_topic_counts(perplexities, coherences, chosen):
+    rows = zip(range(3, 9), perplexities.split(), coherences.split(), strict=True)
+    assert choose_topic_count([TopicScore(n, float(p), -float(c)) for n, p, c in rows]) == chosen
+
+
 def test_topics_recover_the_planted_themes_and_share_out_each_month():
     reading = read(forum(True))
     assert list(reading.topic_scores.topic_count) == [3, 4, 5, 6, 7, 8]
