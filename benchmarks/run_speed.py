@@ -24,7 +24,7 @@ CITIES = {"amsterdam": ["NL_EHAM"], "lisbon": ["PT_LPPT"], "paris": ["FR_LFPG"]}
 
 def run(project: Project, *options: str) -> dict[str, float]:
     timing = timed(HIGHSEASON, "run", "--project", project.folder, *options)
-    print(timing.output.splitlines()[-1], flush=True)
+    assert timing.output.splitlines()[-1].startswith("Clean."), timing.output
     work = published(
         project,
         "select sum(fits) as fits, sum(seconds) as seconds from model_runs "
@@ -39,22 +39,29 @@ def _figures(timing: Timing) -> dict[str, float]:
 
 def cities(folder: Path) -> None:
     """Real counts, cases and titles, with made-up Trends and page views. Every model."""
-    shutil.copy(shared_file("bench/data/airports.csv"), folder)
+    airports = pd.read_csv(shared_file("bench/data/airports.csv"))
+    months_from_end = airports.groupby("destination").cumcount(ascending=False)
     shutil.copy(shared_file("data/who/weekly_2026-05.csv.gz"), folder / "who.csv.gz")
     threads = pd.read_csv(shared_file("data/forums/travel_stackexchange_2011_2017.csv.gz"))
     threads.columns = threads.columns.str.lower().str.replace("_", "")
     threads["creationdate"] = pd.to_datetime(threads.creationdate) + pd.DateOffset(years=9)
-    with Loopback(Services(LAST_MONTH)) as web:
+    rows = {}
+    with Loopback(services := Services(LAST_MONTH)) as web:
         settings = WEB
-        for number, (key, airports) in enumerate(CITIES.items()):
+        for number, (key, codes) in enumerate(CITIES.items()):
             threads[number :: len(CITIES)].to_csv(folder / f"{key}.csv", index=False)
-            settings += CITY.format(key=key, country=airports[0][:2], airports=airports, closed="")
+            settings += CITY.format(key=key, country=codes[0][:2], airports=codes, closed="")
             settings += SIGNALS.format(key=key, url=web.url)
             settings += f'forums.travel = {{ engine = "file", file = "{key}.csv" }}\n'
         (folder / "highseason.toml").write_text(settings)
         project = Project(folder)
-        days = {"First run": "2025-09-15", "Next month": "2025-10-15", "No new data": "2025-10-15"}
-        rows = {name: run(project, "--as-of", day) for name, day in days.items()}
+        for name, withheld in (("First run", 2), ("Next month", 1)):
+            airports[months_from_end >= withheld].to_csv(folder / "airports.csv", index=False)
+            services.last_month = LAST_MONTH + 1 - withheld
+            rows[name] = run(project)
+        # Further keywords would be new data.
+        project.settings_file.write_text(settings.replace("keywords", "discover = false, keywords"))
+        rows["No new data"] = run(project)
     print_table("Three cities, all sources, all models", pd.DataFrame(rows).T, "{:,.1f}")
     by_model = "pivot model_runs on run_id using sum(seconds) group by model order by 2 desc"
     print_table("Worker seconds by run", published(project, by_model).set_index("model"), "{:.1f}")

@@ -10,7 +10,6 @@ from models.calendar_terms import holiday_days
 from models.history import Profile
 from warehouse.project import Project
 from warehouse.settings import Settings
-from warehouse.sources.trends import GoogleTrends
 from warehouse.tables import open_build
 
 
@@ -35,13 +34,12 @@ def load_archive(project: Project, as_of: date) -> Archive:
 
 def _profile(settings: Settings, key: str) -> Profile:
     destination = settings.destinations[key]
-    trends = destination.trends
     return Profile(
         key,
         settings.name_of(key),
         destination.country,
         destination.language,
-        trends.keywords if isinstance(trends, GoogleTrends) else None,
+        destination.given_keywords,
         settings.keyword_ranking,
         closed=months_of(destination.closed),
         disrupted=months_of(destination.disrupted),

@@ -79,7 +79,7 @@ class Services:
             return Answer("a cookie")
         interest = self.series(asked.param("token"))
         interest *= np.random.default_rng(self.last_month.ordinal).normal(1, 0.02, len(interest))
-        scaled = (100 * interest / interest.max()).round().tolist()
+        scaled = (100 * interest / interest.max()).round().astype(int).tolist()
         return timeline(points_of(scaled, str(FIRST_MONTH)))
 
     def _wikimedia(self, asked: Asked) -> Answer:

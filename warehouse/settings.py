@@ -73,6 +73,11 @@ class Destination(Section):
         return named | {f"signal:{name}": signal for name, signal in self.signals.items()}
 
     @property
+    def given_keywords(self) -> tuple[str, ...] | None:
+        """The user's own, where others may be discovered. None where a file gives them all."""
+        return self.trends.keywords if isinstance(self.trends, GoogleTrends) else None
+
+    @property
     def forum_sources(self) -> dict[str, Forum]:
         return {f"forum:{name}": forum for name, forum in self.forums.items()}
 

@@ -82,6 +82,14 @@ def begin_build(project: Project, run: Run, calendar: pd.DataFrame) -> None:
                 for name, source in (*place.sources.items(), *place.forum_sources.items())
             ],
         ),
+        "keywords": (
+            "destination varchar, feature varchar",
+            [
+                (key, f"trends:{keyword}")
+                for key, place in places.items()
+                for keyword in set(place.given_keywords or ())
+            ],
+        ),
         "group_members": (
             "group_key varchar, destination varchar",
             [(key, member) for key, group in settings.groups.items() for member in group.members],

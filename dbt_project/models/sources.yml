@@ -37,5 +37,6 @@ sources:
       - name: run
       - name: destinations
       - name: sources
+      - name: keywords
       - name: group_members
       - name: calendar

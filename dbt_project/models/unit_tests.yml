@@ -6,9 +6,9 @@ unit_tests:
       - input: ref('stg_downloads')
         format: csv
         rows: |
-          download_id,destination,feature,lag,sequence,current_from,current_until,first_downloaded_on
-          1,a,visitors,1,1,2024-06-03,2024-07-03,2024-06-03
-          2,a,visitors,1,2,2024-07-03,,2024-06-03
+          download_id,destination,feature,lag,sequence,current_from,current_until,first_downloaded_on,is_late_discovery
+          1,a,visitors,1,1,2024-06-03,2024-07-03,2024-06-03,false
+          2,a,visitors,1,2,2024-07-03,,2024-06-03,false
       - input: ref('stg_observations')
         format: csv
         rows: |

@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 
 from flows.snapshots import calendar_table, load_archive
+from tests.loopback import Loopback
 from tests.projects import counts, make_project
+from tests.services import Services
 from warehouse import clock, decisions
 from warehouse.errors import HighseasonError
 from warehouse.ingest import Ingest
@@ -18,12 +20,12 @@ from warehouse.store import one, open_store
 from warehouse.tables import begin_build, build_stage, open_build, raise_if_failed
 
 
-def ingest(project):
+def ingest(project, keywords=()):
     with open_store(project) as store:
         run = start_run(store)
         sources = Ingest(project, store, run, clock.now())
         for name in sources.source_names():
-            sources.fetch(name, {})
+            sources.fetch(name, {"lake": keywords})
         for key, destination in project.settings.destinations.items():
             for name in destination.forum_sources:
                 sources.collect_forum(key, name)
@@ -86,6 +88,19 @@ def test_each_date_sees_its_own_version_of_every_source(tmp_path, today):
     assert built(project, "select posts, days from features where month = '2024-06-01'") == [
         (1, 30)
     ]
+
+
+def test_a_keyword_discovered_later_leaves_the_past_as_it_was(tmp_path, today):
+    with Loopback(Services(pd.Period("2024-05", "M"))) as web:
+        trends = f'trends = {{ url = "{web.url}/trends", keywords = ["added by hand"] }}'
+        project = make_project(tmp_path, counts("2024-05"), extra=trends)
+        today("2024-06-03")
+        ingest(project, ["found at once"])
+        today("2024-07-03")
+        archive = build(project, ingest(project, ["added by hand", "found later"]))
+    past, now = (archive.snapshot("lake", date(2024, month, 3), 1) for month in (1, 7))
+    assert set(past.signals) == {"trends:found at once", "trends:added by hand"}
+    assert set(now.signals) == {*past.signals, "trends:found later"}
 
 
 def test_an_identical_download_adds_no_rows_and_the_file_is_kept_whole(tmp_path, today):

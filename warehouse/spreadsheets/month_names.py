@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from warehouse.spreadsheets.words import fold
+from warehouse.spreadsheets.words import TIME, fold
 
 ENGLISH = "january february march april may june july august september october november december"
 LANGUAGES = """
@@ -46,6 +46,6 @@ def month_numbers(words: set[str]) -> dict[str, int]:
     "Listopad" is October in Croatia and November in Poland, so the language that knows most of
     the words has the last say.
     """
-    languages = [_ENGLISH] if words <= _ENGLISH.keys() else _languages()
+    languages = [_ENGLISH] if words - TIME <= _ENGLISH.keys() else _languages()  # slow to load
     found = [{word: names[word] for word in words & names.keys()} for names in languages]
     return {word: month for names in sorted(found, key=len) for word, month in names.items()}

@@ -7,6 +7,7 @@ with observed as (
         downloads.current_from,
         downloads.current_until,
         downloads.first_downloaded_on,
+        downloads.is_late_discovery,
         observations.month,
         observations.value,
         observations.note
@@ -35,6 +36,7 @@ versions as (
         lag,
         first_downloaded_on,
         min(sequence) as first_sequence,
+        bool_and(is_late_discovery) as is_late_discovery,
         min(current_from) as downloaded_on,
         arg_max_null(current_until, sequence) as known_until
     from spells
@@ -47,7 +49,7 @@ judged as (
     select
         *,
         (month + to_months(1 + lag))::date as published_on,
-        first_sequence = 1 or (
+        (first_sequence = 1 and not is_late_discovery) or (
             feature = 'visitors'
             and first_sequence = min(first_sequence) over same_month
             and (
