@@ -78,12 +78,20 @@ def _smoother_seconds(histories: list[History]) -> float:
 
 
 def prophet(_: Path) -> None:
-    """Six series at three origins each, a year ahead."""
+    """A year ahead, on every few series of three suites, before 2020."""
     import torch
 
     torch.set_num_threads(1)
-    series = [*shared_counts("caves").values(), *list(shared_counts("europe").values())[::10]]
-    trials = [(h, cut(h, f"{year}-12", 12)) for h in series for year in (2016, 2017, 2018)]
+    trials = [
+        (history, cut(history, f"{last_year - number % 3}-12", 12))
+        for suite, step, last_year in (
+            ("tourism", 15, 2005),
+            ("europe", 2, 2018),
+            ("parks", 2, 2018),
+        )
+        for number, history in enumerate(list(shared_counts(suite).values())[::step])
+    ]
+    trials = [(whole, known) for whole, known in trials if not NeuralProphet().objection(known)]
     NeuralProphet().forecast([trials[0][1]])  # loads the library
     rows = {}
     for training in ("fast", "library"):

@@ -72,7 +72,9 @@ def panel(folder: Path) -> None:
     rows = {}
     for size in (100, 1000):
         table = counts(LAST_MONTH, [f"place_{n}" for n in range(size)], LAST_MONTH - 179)
-        project = make_project(folder / str(size), table, 'models = "fast"\n', "capacity = 20000")
+        project = make_project(folder / str(size), table, 'models = "fast"\n')
+        settings = project.settings_file.read_text()
+        project.settings_file.write_text(settings.replace("visitors", "capacity = 20000\nvisitors"))
         rows[f"{size:,} destinations"] = run(project)
     print_table("The whole flow with the fast models", pd.DataFrame(rows).T, "{:,.1f}")
 

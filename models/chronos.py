@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from models.disruptions import open_counts
+from models.disruptions import undisturbed_counts
 from models.history import History
 from models.model import Forecast, Model, UnavailableError
 from models.nowcast import nowcast
@@ -56,7 +56,8 @@ def _task(history: History) -> dict[str, Any]:
         signals = [v for name, v in chosen_signals(history).items() if source_of(name) in earners]
     counted = len(history.visitors)
     return {
-        "target": open_counts(history)[-CONTEXT_MONTHS:],
+        # Shown a past collapse, it forecasts the same one again about eight years on.
+        "target": undisturbed_counts(history)[-CONTEXT_MONTHS:],
         "past_covariates": {str(n): v[:counted][-CONTEXT_MONTHS:] for n, v in enumerate(signals)},
         "future_covariates": {str(n): v[counted:] for n, v in enumerate(signals)},
     }

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from models.history import History
+from models.scaling import LogScale, filled
 
 MIN_MONTHS = 24
 ONSET_DEVIATIONS = 4.0
@@ -63,6 +64,15 @@ def open_counts(history: History) -> np.ndarray:
     """The counts, unknown in declared closures, which say nothing about demand."""
     closed = marked(history, history.profile.closed)[: len(history.visitors)]
     return history.visitors if closed.all() else np.where(closed, np.nan, history.visitors)
+
+
+def undisturbed_counts(history: History) -> np.ndarray:
+    """The open counts, with the usual path in place of each disruption that is over."""
+    counts, disrupted = open_counts(history), disrupted_months(history)
+    is_over = disrupted & ~np.logical_and.accumulate(disrupted[::-1])[::-1]
+    scale = LogScale.of(counts)
+    usual = scale.back(filled(scale.forward(np.where(is_over, np.nan, counts))))
+    return np.where(is_over, usual.clip(min=0), counts)
 
 
 def shut_months(history: History) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The structural model and the ensemble on awkward series. All counts are made up."""
+"""The structural model and the ensemble on awkward series. Counts are made up, or say so."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -12,12 +12,13 @@ from hypothesis import strategies as st
 from models.archive import Archive
 from models.calendar_terms import holiday_days
 from models.decomposition import explain
-from models.disruptions import find_disruptions, shut_months
+from models.disruptions import find_disruptions, shut_months, undisturbed_counts
 from models.history import Profile
 from models.jobs import Runner
-from models.model import Forecast, Model
+from models.model import Forecast, Model, UnavailableError
 from models.naive import SeasonalNaive
 from models.quantiles import MEDIAN, NORMAL_SCORES
+from models.registry import FAST, MODELS
 from models.schedule import make_schedules
 from models.smoother import Smoother
 from models.structural import Structural
@@ -41,6 +42,28 @@ def test_a_past_collapse_and_a_gap_do_not_bend_the_season(model):
     counts[110] = np.nan
     truth = seasonal_counts(168, noise=0)[156:]
     assert error(median(history_of(counts), model)[:12], truth) < 0.1
+
+
+def test_only_a_disruption_that_is_over_gives_way_to_the_usual_path():
+    truth = seasonal_counts(156, noise=0.01)
+    counts = truth.copy()
+    counts[98:110] *= np.linspace(0.02, 0.6, 12)
+    counts[-3:] *= 0.1
+    mended = undisturbed_counts(history_of(counts))
+    assert error(mended[:-3], truth[:-3]) < 0.1
+    assert list(mended[-3:]) == list(counts[-3:])
+
+
+@pytest.mark.parametrize("name", FAST)
+def test_the_real_pandemic_is_not_expected_to_come_round_again(shared, name):
+    airports = pd.read_csv(shared / "bench/data/airports.csv")
+    paris = airports[airports.destination == "FR_LFPG"]
+    history = history_of(paris.visitors, 36, start=pd.Period(paris.month.iloc[0], "M"))
+    try:
+        years = median(history, MODELS[name]()).reshape(3, 12).sum(axis=1)
+    except UnavailableError as reason:
+        pytest.skip(str(reason))
+    assert years.min() > 0.9 * paris.visitors[-12:].sum()
 
 
 def test_a_record_summer_is_a_disruption_upwards_and_is_not_expected_again():
