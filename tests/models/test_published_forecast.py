@@ -57,13 +57,13 @@ def test_only_a_disruption_that_is_over_gives_way_to_the_usual_path():
 @pytest.mark.parametrize("name", FAST)
 def test_the_real_pandemic_is_not_expected_to_come_round_again(shared, name):
     airports = pd.read_csv(shared / "bench/data/airports.csv")
-    paris = airports[airports.destination == "FR_LFPG"]
-    history = history_of(paris.visitors, 36, start=pd.Period(paris.month.iloc[0], "M"))
+    schiphol = airports[airports.destination == "NL_EHAM"]
+    history = history_of(schiphol.visitors, 36, start=pd.Period(schiphol.month.iloc[0], "M"))
     try:
         years = median(history, MODELS[name]()).reshape(3, 12).sum(axis=1)
     except UnavailableError as reason:
         pytest.skip(str(reason))
-    assert years.min() > 0.9 * paris.visitors[-12:].sum()
+    assert years.min() > 0.9 * schiphol.visitors[-12:].sum()
 
 
 def test_a_record_summer_is_a_disruption_upwards_and_is_not_expected_again():
