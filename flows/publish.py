@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from prefect import flow
+from prefect import flow, get_run_logger
 from prefect.states import State
 
 from flows.build import ensure_features, run_dbt
@@ -38,6 +38,7 @@ def _publish(project: Project, run: Run) -> Summary:
         summary = replace(summary, notes=[*summary.notes, note])
     try:
         step("write the report", write_report, project)
+        get_run_logger().info("The report is %s", project.reports / "latest.html")
     except Exception as error:  # the tables are published all the same
         problems = [*summary.problems, f"the report was not written: {one_line(error)}"]
         verdict = "degraded" if summary.verdict == "clean" else summary.verdict

@@ -64,6 +64,14 @@ def summarise(project: Project, run: Run) -> Summary:
             "select destination, source || ': ' || message from source_status where status = 'off'"
         )
         notes += lines(
+            """
+            select destination, 'its counts are ' || age_months || ' months behind; add the newer '
+                || 'ones or, if they always come this late, set `lag`'
+            from source_status join settings.sources using (destination, source)
+            where source = 'visitors' and age_months > lag + 2 order by all
+            """
+        )
+        notes += lines(
             "select distinct destination, 'a simple forecast, from under 24 months of counts' "
             "from forecasts where is_short_history order by all"
         )

@@ -23,7 +23,7 @@ def save(project, table):
     table.to_csv(project.folder / "counts.csv", index=False)
 
 
-def test_ragged_destinations_get_their_promised_months_or_a_stated_refusal(tmp_path, today):
+def test_ragged_destinations_get_their_promised_months_or_a_stated_refusal(tmp_path, today, capsys):
     today("2024-06-03")
     table = pd.concat(
         [
@@ -35,6 +35,7 @@ def test_ragged_destinations_get_their_promised_months_or_a_stated_refusal(tmp_p
     )
     project = make_project(tmp_path, table, extra='cases = { file = "absent.csv" }')
     assert highseason(project, "run") == 0
+    assert "late: its counts are 8 months behind" in capsys.readouterr().err
 
     spans = published(
         project,
