@@ -116,8 +116,9 @@ def show(title: str, scores: pd.DataFrame, metric: str) -> None:
         parts = [values.mean(), values.std()][: min(len(values), 2)]
         return " ± ".join(map(number.format, parts))
 
-    cells = scores[metric].groupby(["Model", "column"], sort=False).agg(cell)
-    print_table(f"{title}: {metric}, mean ± deviation over seeds", cells.unstack(sort=False))
+    cells = scores[metric].groupby(["Model", "column"]).agg(cell).unstack()
+    in_order = cells.loc[scores.index.unique("Model"), scores.index.unique("column")]
+    print_table(f"{title}: {metric}, mean ± deviation over seeds", in_order)
 
 
 def cities(seeds: int) -> None:
