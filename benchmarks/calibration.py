@@ -58,7 +58,8 @@ def main() -> None:
     print_table("Yearly totals within their 80% interval", coverage, "{:.2f}")
     risk = pd.concat(risks)
     bins = risk.groupby(
-        pd.cut(risk.probability, np.arange(6) / 5, include_lowest=True), observed=True
+        pd.cut(risk.probability.rename("stated"), np.arange(6) / 5, include_lowest=True),
+        observed=True,
     )
     table = bins[["probability", "exceeded"]].mean().assign(months=bins.size())
     print_table("The stated chance of exceeding a capacity, and how often it was", table, "{:.2f}")
