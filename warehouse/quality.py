@@ -13,6 +13,7 @@ import pandas as pd
 from warehouse.symptoms import Candidate, examine, is_well_formed
 
 ROWS_SHOWN = 5
+EVERY_INDEX = {"result_format": "COMPLETE", "return_unexpected_index_query": False}
 
 
 class Check(NamedTuple):
@@ -111,10 +112,10 @@ def _unexpected_rows(frame: pd.DataFrame, checks: Sequence[Check]) -> list[pd.Da
     unexpected = []
     for check in checks:
         expectation = getattr(gx.expectations, check.expectation)(**check.arguments)
-        result = batch.validate(
-            expectation, result_format={"result_format": "BASIC", "include_unexpected_rows": True}
-        )
-        unexpected.append(frame.loc[result.result["unexpected_rows"].index])
+        # The other formats stop at a few rows, which would let later downloads pass unseen.
+        result = batch.validate(expectation, result_format=EVERY_INDEX).result
+        unexpected.append(frame.loc[result["unexpected_index_list"]])
+        assert len(unexpected[-1]) == result["unexpected_count"]
     return unexpected
 
 

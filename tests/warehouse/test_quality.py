@@ -102,3 +102,14 @@ def test_a_slipped_digit_is_caught_however_strong_the_season(seed, months, stren
     slipped = [changed(clean, clean.index[-1], clean.iloc[-1] * factor) for factor in (10, 0.1)]
     judgements = judge([Candidate("visitors", v, clean[:-1], TODAY) for v in (clean, *slipped)])
     assert [list(j.failed) for j in judgements] == [[], ["factor_of_ten"], ["factor_of_ten"]]
+
+
+@pytest.mark.parametrize("fault", ["text for numbers", "negative", "twice", "shorter"])
+def test_every_one_of_many_bad_downloads_is_caught(fault):
+    check, values, previous = {
+        "twice": ("duplicate_months", pd.concat([COUNTS, COUNTS[-9:]]), NOTHING),
+        "shorter": ("shrunken_history", COUNTS[30:], COUNTS),
+        **FAULTS,
+    }[fault]
+    judgements = judge([Candidate("visitors", values, previous, TODAY)] * 250)
+    assert len({judgement.failed[check] for judgement in judgements}) == 1
