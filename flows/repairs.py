@@ -1,9 +1,11 @@
 """The commands that overrule or undo something."""
 
 from argparse import Namespace
+from dataclasses import replace
 
 from flows.console import say_waiting
 from flows.report.page import write_report
+from flows.verdict import Status, update_status
 from warehouse import decisions, publishing
 from warehouse import store as stores
 from warehouse.project import Project
@@ -28,7 +30,10 @@ def rollback(options: Namespace) -> None:
     with project.locked(say_waiting):
         withdrawn, restored = publishing.roll_back(project)
         write_report(project)
-    print(f"Run {withdrawn} is withdrawn; {project.published_file.name} is run {restored}'s again.")
+        news = f"Run {withdrawn} is withdrawn; {project.published_file.name} is run {restored}'s."
+        if last := Status.of(project).last:
+            update_status(project, last=replace(last, problems=[*last.problems, news]))
+    print(news)
 
 
 def restore(options: Namespace) -> None:

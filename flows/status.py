@@ -38,6 +38,7 @@ def status(options: Namespace) -> int:
     elif state.next_due:
         print(f"Next run due: {state.next_due:%Y-%m-%d %H:%M} UTC")
     try:
+        project.check_store_is_there()
         with open_published(project) as published:
             show(published.sql(SOURCES))
     except HighseasonError as error:

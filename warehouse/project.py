@@ -62,6 +62,14 @@ class Project:
     def is_locked(self) -> bool:
         return is_held(self.writer_lock)
 
+    def check_store_is_there(self) -> None:
+        """A new store would start the history afresh, and rotate the old one's backups away."""
+        if not self.store_file.exists() and any(self.backups.glob("*.duckdb")):
+            raise HighseasonError(
+                f"the store, {self.store_file}, is missing; bring back a backup with "
+                f"`highseason restore` or, to start afresh, delete {self.private}"
+            )
+
     def remove_drafts(self) -> None:
         """A killed run leaves its half-written files. Call this with the lock held."""
         drafts = [*self.folder.glob(f".{self.published_file.name}.*.draft")]

@@ -25,6 +25,7 @@ OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
 @contextmanager
 def open_store(project: Project) -> Iterator[Store]:
     with project.locked():
+        project.check_store_is_there()
         version = _format_version(project)
         if version > len(MIGRATIONS):
             raise HighseasonError(

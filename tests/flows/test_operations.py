@@ -74,6 +74,7 @@ def test_rollback_retract_and_restore(project, today):
     assert origin(project) == "2024-05"
     assert "3 June 2024" in (project.reports / "latest.html").read_text()
     assert highseason(project, "rollback") == 1
+    assert highseason(project, "status") == 1
 
     assert highseason(project, "retract", "lake") == 0
     assert highseason(project, "run") == 0
@@ -85,6 +86,9 @@ def test_rollback_retract_and_restore(project, today):
 
     project.store_file.write_bytes(b"damaged" * 9999)
     assert highseason(project, "run") == 1
+    project.store_file.unlink()
+    assert highseason(project, "run") == 1
+    assert not project.store_file.exists()
     assert highseason(project, "restore", backup_names(project)[-1]) == 0
     assert highseason(project, "run") == 0
     assert list(published(project, "from runs").run_id) == [1, 2, 3, 4]
