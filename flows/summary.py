@@ -75,6 +75,20 @@ def summarise(project: Project, run: Run) -> Summary:
             "select distinct destination, 'a simple forecast, from under 24 months of counts' "
             "from forecasts where is_short_history order by all"
         )
+        notes += lines(
+            """
+            select distinct destination, 'months that never have a count are taken to be closed'
+            from visitors group by destination, month(month)
+            having count(*) >= 2 and count(visitors) = 0 order by all
+            """
+        )
+        notes += lines(
+            """
+            select destination, 'its counts are off their usual path, and the forecast expects '
+                || 'that to fade slowly; if it is over, list those months in `not_disrupted`'
+            from disruptions where is_ongoing order by all
+            """
+        )
         drifting = build.execute(
             "select destination from destinations where is_drifting"
         ).fetchall()

@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from models.closures import with_closures
 from models.history import History, Profile
 
 
@@ -70,23 +71,17 @@ class Archive:
         first = counts["month"].min()
         visitors = np.full(counts["month"].max() - first + 1, np.nan)
         visitors[counts["month"] - first] = counts["value"]
-        profile = self._profile_on(key, as_of)
-        if counts["is_closed"].any():
-            # A closure that comes back every year is part of the season, and stays a plain zero.
-            shut, empty = (
-                counts["month"][counts["is_closed"]],
-                counts["month"][counts["value"] == 0],
-            )
-            reported = map(_month, shut[~np.isin(shut - 12, empty) & ~np.isin(shut + 12, empty)])
-            profile = replace(profile, closed=tuple(sorted({*profile.closed, *reported})))
-        return History(
-            profile,
+        is_closed = np.zeros(len(visitors), bool)
+        is_closed[counts["month"] - first] = counts["is_closed"]
+        history = History(
+            self._profile_on(key, as_of),
             _month(first),
             visitors,
             horizon,
             self._signals_on(key, as_of, first, len(visitors) + horizon),
             self._titles_on(key, as_of),
         )
+        return with_closures(history, is_closed)
 
     def date_counted(self, key: str, month: pd.Period) -> date | None:
         """The end of the calendar month in which that month's count arrived, or today if sooner."""

@@ -77,11 +77,19 @@ def undisturbed_counts(history: History) -> np.ndarray:
 
 def shut_months(history: History) -> np.ndarray:
     """Whether each month ahead is declared closed, or was empty in each of the last few years."""
-    counts = open_counts(history)[-12 * SHUT_YEARS :]
-    years = np.append(np.full(-len(counts) % 12, np.nan), counts).reshape(-1, 12)
-    is_shut = ((years == 0).sum(axis=0) >= 2) & ~(years > 0).any(axis=0)
     planned = marked(history, history.profile.closed)[len(history.visitors) :]
-    return planned | np.resize(is_shut, history.horizon)
+    return planned | np.resize(is_shut_yearly(open_counts(history)), history.horizon)
+
+
+def is_shut_yearly(counts: np.ndarray) -> np.ndarray:
+    """For each of the twelve months that follow the counts."""
+    years = by_year(counts)[-SHUT_YEARS:]
+    return ((years == 0).sum(axis=0) >= 2) & ~(years > 0).any(axis=0)
+
+
+def by_year(counts: np.ndarray) -> np.ndarray:
+    """Rows of twelve months, the last of which ends with the counts."""
+    return np.append(np.full(-len(counts) % 12, np.nan), counts).reshape(-1, 12)
 
 
 @lru_cache(maxsize=256)
@@ -89,10 +97,17 @@ def _judge(history: History) -> tuple[np.ndarray, np.ndarray]:
     counts = open_counts(history)
     known = counts[np.isfinite(counts)]
     # A large offset, so that the noise of a quiet month is not taken for a disruption.
-    departures, found = _scan(np.log(counts + (0.1 * known.mean() or 1.0)))
+    departures, found = _scan(np.log(_without_usual_zeros(counts) + (0.1 * known.mean() or 1.0)))
     declared = marked(history, history.profile.disrupted)[: len(counts)]
     dismissed = marked(history, history.profile.undisrupted)[: len(counts)]
     return departures, (found | declared) & ~dismissed
+
+
+def _without_usual_zeros(counts: np.ndarray) -> np.ndarray:
+    """Opening in a month that is usually shut is no surge in demand."""
+    years = by_year(counts)
+    is_usual = (years == 0) & ((years == 0).sum(axis=0) > (years > 0).sum(axis=0).clip(min=1))
+    return np.where(is_usual.ravel()[-len(counts) :] & (years > 0).any(), np.nan, counts)
 
 
 def _scan(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -134,6 +149,7 @@ def _follow(values: list[float], onset: float, settled: float) -> tuple[np.ndarr
             found[began : step - 11], began = True, None
             for past in range(step - 11, step + 1):
                 usual[past % 12] = values[past] - level
-    if began is not None:
+    # One high month is far more often a one-off than a start, so it waits for a second.
+    if began is not None and not (began == len(values) - 1 and departures[-1] > 0):
         found[began:] = True
     return np.array(departures), found
