@@ -12,6 +12,31 @@ from warehouse.tables import open_build
 NAMES_SHOWN = 3
 LINES_SHOWN = 20
 
+# What is worth knowing, though nothing is wrong. Each gives destinations and a message.
+NOTES = (
+    "select destination, source || ': ' || message from source_status where status = 'off'",
+    """
+    select destination, 'its counts are ' || age_months || ' months behind; add the newer '
+        || 'ones or, if they always come this late, set `lag`'
+    from source_status join settings.sources using (destination, source)
+    where source = 'visitors' and age_months > lag + 2 order by all
+    """,
+    """
+    select distinct destination, 'a simple forecast, from under 24 months of counts'
+    from forecasts where is_short_history order by all
+    """,
+    """
+    select distinct destination, 'months that never have a count are taken to be closed'
+    from visitors group by destination, month(month)
+    having count(*) >= 2 and count(visitors) = 0 order by all
+    """,
+    """
+    select destination, 'its counts are off their usual path, and the forecast expects '
+        || 'that to fade slowly; if it is over, list those months in `not_disrupted`'
+    from disruptions where is_ongoing order by all
+    """,
+)
+
 
 def grouped(messages: Iterable[Sequence[str]]) -> list[str]:
     """One line for each distinct message, naming the destinations that have it."""
@@ -60,35 +85,7 @@ def summarise(project: Project, run: Run) -> Summary:
             "where run_id = ? and failed_fits > 0",
             run.run_id,
         )
-        notes = lines(
-            "select destination, source || ': ' || message from source_status where status = 'off'"
-        )
-        notes += lines(
-            """
-            select destination, 'its counts are ' || age_months || ' months behind; add the newer '
-                || 'ones or, if they always come this late, set `lag`'
-            from source_status join settings.sources using (destination, source)
-            where source = 'visitors' and age_months > lag + 2 order by all
-            """
-        )
-        notes += lines(
-            "select distinct destination, 'a simple forecast, from under 24 months of counts' "
-            "from forecasts where is_short_history order by all"
-        )
-        notes += lines(
-            """
-            select distinct destination, 'months that never have a count are taken to be closed'
-            from visitors group by destination, month(month)
-            having count(*) >= 2 and count(visitors) = 0 order by all
-            """
-        )
-        notes += lines(
-            """
-            select destination, 'its counts are off their usual path, and the forecast expects '
-                || 'that to fade slowly; if it is over, list those months in `not_disrupted`'
-            from disruptions where is_ongoing order by all
-            """
-        )
+        notes = [line for query in NOTES for line in lines(query)]
         drifting = build.execute(
             "select destination from destinations where is_drifting"
         ).fetchall()

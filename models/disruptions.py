@@ -66,10 +66,15 @@ def open_counts(history: History) -> np.ndarray:
     return history.visitors if closed.all() else np.where(closed, np.nan, history.visitors)
 
 
+def last_spell(flags: np.ndarray) -> np.ndarray:
+    """The flagged months that run unbroken to the end."""
+    return np.logical_and.accumulate(flags[::-1])[::-1]
+
+
 def undisturbed_counts(history: History) -> np.ndarray:
     """The open counts, with the usual path in place of each disruption that is over."""
     counts, disrupted = open_counts(history), disrupted_months(history)
-    is_over = disrupted & ~np.logical_and.accumulate(disrupted[::-1])[::-1]
+    is_over = disrupted & ~last_spell(disrupted)
     scale = LogScale.of(counts)
     usual = scale.back(filled(scale.forward(np.where(is_over, np.nan, counts))))
     return np.where(is_over, usual.clip(min=0), counts)
@@ -149,7 +154,7 @@ def _follow(values: list[float], onset: float, settled: float) -> tuple[np.ndarr
             found[began : step - 11], began = True, None
             for past in range(step - 11, step + 1):
                 usual[past % 12] = values[past] - level
-    # One high month is far more often a one-off than a start, so it waits for a second.
+    # One high month backtests better as a one-off than as a start, so it waits for a second.
     if began is not None and not (began == len(values) - 1 and departures[-1] > 0):
         found[began:] = True
     return np.array(departures), found

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from models.disruptions import disrupted_months, open_counts
+from models.disruptions import disrupted_months, last_spell, open_counts
 from models.history import History
 from models.model import Explanation, Forecast
 from models.quantiles import normal_quantiles, tidy
@@ -141,7 +141,7 @@ def _ordinary_and_kept(history: History) -> tuple[np.ndarray, np.ndarray]:
     """A disruption that is still going on is kept: the forecast has to start from it."""
     is_open = np.isfinite(open_counts(history))
     is_ordinary = is_open & ~disrupted_months(history)
-    is_ongoing = np.logical_and.accumulate(~is_ordinary[::-1])[::-1]
+    is_ongoing = last_spell(~is_ordinary)
     is_kept = is_ordinary | (is_open & is_ongoing)
     if is_kept.sum() < FEWEST_MONTHS:
         return is_ordinary, np.isfinite(history.visitors)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from warehouse.decisions import FORECAST
 from warehouse.downloads import accept_call
-from warehouse.runs import Run
+from warehouse.runs import PUBLISHED_RUNS, Run
 from warehouse.store import Store
 
 LEAP = 2.0  # the factor by which the coming year may move for no reason
@@ -29,12 +29,11 @@ class Standing:
 def standing_forecasts(store: Store, run: Run) -> dict[str, Standing]:
     """The latest forecasts that a run of this kind published, up to this run's date."""
     rows = store.execute(
-        """
+        f"""
         with standing as (
             select outcomes.*, as_of, started_at
-            from store.outcomes join store.runs using (run_id)
-            where outcome = 'forecast' and published_hash is not null and withdrawn_at is null
-                and is_replay = ? and as_of <= ?
+            from store.outcomes join ({PUBLISHED_RUNS}) using (run_id)
+            where outcome = 'forecast' and is_replay = ? and as_of <= ?
             qualify (as_of, run_id) = max((as_of, run_id)) over (partition by destination)
         )
         select

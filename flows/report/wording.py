@@ -63,8 +63,11 @@ def overall_headline(places: Sequence[Row], year: int) -> str:
             "hold steady": sum(abs(growth) < STEADY for growth in growths),
             "shrink": sum(growth <= -STEADY for growth in growths),
         }
-        amounts = {count: f"{count:,}" for count in outlooks.values()} | {len(places): "all"}
-        parts = [f"{amounts[count]} to {verb}" for verb, count in outlooks.items() if count]
+        parts = [
+            f"all to {verb}" if count == len(places) else f"{count:,} to {verb}"
+            for verb, count in outlooks.items()
+            if count
+        ]
         line = f"Of {len(places):,} destinations, we expect {_listed(parts)} in {year}."
     crowded = [place.name for place in places if months_at_risk(place)]
     if crowded:
