@@ -1,4 +1,4 @@
-PYTHON ?= python3
+# `make PYTHON=python3.13` builds a new .venv on that interpreter. Otherwise install.py chooses one.
 BIN := .venv/bin
 UV := $(BIN)/uv
 # uv ignores pip's settings, and this is where a CPU build of torch may lie.
@@ -8,13 +8,8 @@ WHEELS := $(if $(PIP_FIND_LINKS),--find-links $(PIP_FIND_LINKS))
 
 install: .venv/installed
 
-$(UV):
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet uv
-
-.venv/installed: pyproject.toml constraints.txt | $(UV)
-	$(UV) pip install --python $(BIN)/python --compile-bytecode $(WHEELS) \
-		--constraint constraints.txt --editable ".[dev,dask]"
+.venv/installed: pyproject.toml constraints.txt
+	$(if $(PYTHON),$(PYTHON) install.py --python $(PYTHON),python3 install.py)
 	touch $@
 
 demo: install
@@ -33,11 +28,12 @@ lint: install
 docs: install
 	$(BIN)/python docs/make_tables.py
 
-peers: | $(UV)
+peers: install
 	$(UV) venv --python $(BIN)/python .venv-peers
 	$(UV) pip install --python .venv-peers $(WHEELS) "torch==2.13.*" \
 		autogluon.timeseries pytorch-forecasting statsforecast
 
-constraints: | $(UV)
-	$(UV) pip compile --quiet --universal --all-extras --no-header --no-annotate \
-		pyproject.toml --output-file constraints.txt
+constraints:
+	test -x $(UV) || $(MAKE) install
+	$(UV) pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \
+		--no-annotate pyproject.toml --output-file constraints.txt
