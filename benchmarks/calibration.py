@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import counts_of, cut, print_table, shared_counts
-from flows.file_forecast import forecast_counts
-from models.history import History
-from models.planning import Outlook
+from flows.forecasting.from_file import forecast_counts
+from models.history.snapshot import History
+from models.planning.totals import Outlook
 from models.quantiles import COLUMNS
 from models.registry import FAST
 

@@ -25,7 +25,7 @@ import pandas as pd
 import psutil
 
 from benchmarks.harness import HIGHSEASON, print_table
-from flows.server import API_URL, Server
+from flows.server.connection import API_URL, Server
 from tests.loopback import Answer, Asked, Loopback
 from tests.services import FORUM, SOURCES, TOWN, WEB, Services, source_of
 from warehouse.project import Project

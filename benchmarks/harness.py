@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pandas as pd
 import psutil
 
-from models.history import History, Profile
+from models.history.snapshot import History, Profile
 from warehouse.spreadsheets.options import SheetOptions
 from warehouse.spreadsheets.reader import read_counts
 

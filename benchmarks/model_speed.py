@@ -22,10 +22,10 @@ from benchmarks.harness import (
     shared_file,
     timed,
 )
-from models.history import History
-from models.neural_prophet import NeuralProphet
+from models.forecasters.neuralprophet.model import NeuralProphet
+from models.forecasters.smoother import Smoother
+from models.history.snapshot import History
 from models.quantiles import MEDIAN
-from models.smoother import Smoother
 
 ORIGINS = 24
 BACKTEST_STEP = 12  # AutoETS would take half an hour to backtest every series

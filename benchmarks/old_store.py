@@ -8,10 +8,10 @@ import pandas as pd
 
 from models.quantiles import COLUMNS, normal_quantiles
 from warehouse import clock
-from warehouse.ingest import Ingest
+from warehouse.ingest.fetching import Ingest
 from warehouse.project import Project
-from warehouse.runs import finish_run, start_run
-from warehouse.store import append, open_store
+from warehouse.store.database import append, open_store
+from warehouse.store.runs import finish_run, start_run
 
 DBT_CHECKS = 20
 

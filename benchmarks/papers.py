@@ -15,19 +15,19 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks.harness import counts_of, cut, history_from, print_table, shared_counts, shared_file
-from models.arima import Arima, Arimax, Sarima, Sarimax
-from models.bpnn import Bpnn
-from models.history import History
-from models.jobs import local_pool
-from models.lstm import Lstm
+from models.backtest.jobs import local_pool
+from models.forecasters.arima import Arima, Arimax, Sarima, Sarimax
+from models.forecasters.bpnn import Bpnn
+from models.forecasters.lstm import Lstm
+from models.forecasters.neuralprophet.model import NeuralProphet
+from models.forecasters.seasonal_naive import SeasonalNaive
+from models.forecasters.structural.model import Structural
+from models.forecasters.svr import Svr
+from models.forecasters.tft.model import Tft
+from models.history.snapshot import History
 from models.model import Forecast, Model
-from models.naive import SeasonalNaive
-from models.neural_prophet import NeuralProphet
 from models.quantiles import LEVELS, MEDIAN
-from models.structural import Structural
-from models.svr import Svr
 from models.text.reading import ForumReader
-from models.tft.model import Tft
 from warehouse.sources.who import monthly_cases, read_reports
 from warehouse.spreadsheets.options import SheetOptions
 from warehouse.spreadsheets.reader import read_counts, read_signals

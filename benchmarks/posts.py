@@ -14,11 +14,11 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from warehouse.forums import collect_posts
 from warehouse.forums.export import ForumFile
+from warehouse.http.client import Web, WebSettings
+from warehouse.ingest.forum_passes import collect_posts
 from warehouse.sources.source import Context, Request
-from warehouse.sources.web import Web, WebSettings
-from warehouse.store import MIGRATIONS
+from warehouse.store.database import MIGRATIONS
 
 MOST_SECONDS, MOST_MEGABYTES = 30, 1000
 NOW = datetime(2026, 6, 3)

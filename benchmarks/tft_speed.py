@@ -18,11 +18,11 @@ import numpy as np
 import torch
 
 from benchmarks.harness import PEER_PYTHON, cut, shared_counts
+from models.forecasters.tft.candidate import GENES, Candidate
+from models.forecasters.tft.forecasting import Holdout
+from models.forecasters.tft.model import Tft
+from models.forecasters.tft.population import DROPOUT, GRADIENT_NORM
 from models.quantiles import LEVELS
-from models.tft.candidate import GENES, Candidate
-from models.tft.forecasting import Trial
-from models.tft.model import Tft
-from models.tft.population import DROPOUT, GRADIENT_NORM
 
 POPULATION, GENERATIONS = 15, 30
 STEPS = 30  # ten epochs of these months, at a middling batch size
@@ -40,14 +40,14 @@ def random_population(seed: int) -> list[Candidate]:
     return population
 
 
-def run_ours(trial: Trial, populations: list[list[Candidate]]) -> tuple[np.ndarray, float]:
+def run_ours(trial: Holdout, populations: list[list[Candidate]]) -> tuple[np.ndarray, float]:
     trial.errors(populations[0], steps=1)  # warm up
     started = time.process_time()
     errors = [trial.errors(population, STEPS) for population in populations]
     return np.array(errors), time.process_time() - started
 
 
-def run_peer(trial: Trial, populations: list[list[Candidate]]) -> tuple[np.ndarray, float]:
+def run_peer(trial: Holdout, populations: list[list[Candidate]]) -> tuple[np.ndarray, float]:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "result.json"
         job = {
@@ -73,7 +73,7 @@ def main() -> int:
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     history = cut(shared_counts("cities")["paris"], "2021-07", 1, start="2017-09")
-    trial = Trial.of(history, GENES["time_steps"].high)
+    trial = Holdout.of(history, GENES["time_steps"].high)
     populations = [random_population(seed) for seed in range(arguments.seeds)]
 
     ours, our_seconds = run_ours(trial, populations)

@@ -3,12 +3,12 @@
 from prefect import flow, get_run_logger
 from prefect.states import Completed, Failed, State
 
-from flows.snapshots import calendar_table
-from flows.stage import as_stage, named_task, step
+from flows.forecasting.inputs import calendar_table
+from flows.lifecycle.run_scope import as_stage, named_task, step
 from warehouse import clock
+from warehouse.dbt import Node, Stage, begin_build, build_stage, is_built_for, raise_if_failed
 from warehouse.project import Project
-from warehouse.runs import Run
-from warehouse.tables import Node, Stage, begin_build, build_stage, is_built_for, raise_if_failed
+from warehouse.store.runs import Run
 
 
 @flow(name="build", flow_run_name="build")

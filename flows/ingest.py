@@ -4,16 +4,16 @@ import numpy as np
 from prefect import flow, get_run_logger
 from prefect.states import State
 
-from flows.stage import as_stage, step
-from flows.summary import grouped
+from flows.lifecycle.run_scope import as_stage, step
+from flows.lifecycle.summary import grouped
 from models.text.keywords import propose_keywords
 from warehouse import clock
-from warehouse.downloads import latest_fetches
 from warehouse.errors import HighseasonError, one_line
-from warehouse.ingest import Ingest
+from warehouse.ingest.fetching import Ingest
 from warehouse.project import Project
-from warehouse.runs import Run
-from warehouse.store import Store, one, open_store
+from warehouse.store.database import Store, one, open_store
+from warehouse.store.downloads import latest_fetches
+from warehouse.store.runs import Run
 
 
 @flow(name="ingest", flow_run_name="ingest")

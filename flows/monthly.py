@@ -8,16 +8,16 @@ from prefect.runtime import flow_run
 from prefect.states import State
 
 from flows.build import build
-from flows.ending import alert_on_crash
+from flows.forecasting.model_settings import project_lineup, project_readers
 from flows.ingest import ingest
-from flows.model_settings import project_lineup, project_readers
+from flows.lifecycle.announcement import alert_on_crash
+from flows.lifecycle.run_scope import as_run
+from flows.lifecycle.status_file import Summary
 from flows.publish import publish
-from flows.stage import as_run
 from flows.train import train
-from flows.verdict import Summary
 from warehouse import clock
 from warehouse.project import Project
-from warehouse.runs import Run
+from warehouse.store.runs import Run
 
 
 def _run_name() -> str:

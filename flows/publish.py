@@ -6,16 +6,16 @@ from prefect import flow, get_run_logger
 from prefect.states import State
 
 from flows.build import ensure_features, run_dbt
+from flows.lifecycle.run_scope import as_stage, step
+from flows.lifecycle.status_file import Summary
+from flows.lifecycle.summary import summarise
 from flows.report.page import write_report
-from flows.stage import as_stage, step
-from flows.summary import summarise
-from flows.verdict import Summary
 from warehouse import publishing
+from warehouse.dbt import manifest
 from warehouse.errors import one_line
 from warehouse.project import Project
-from warehouse.runs import Run, finish_run
-from warehouse.store import open_store
-from warehouse.tables import manifest
+from warehouse.store.database import open_store
+from warehouse.store.runs import Run, finish_run
 
 
 @flow(name="publish", flow_run_name="publish")

@@ -8,21 +8,21 @@ from prefect import flow, get_run_logger
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
 from prefect.states import State
 
-from flows.admission import admit
 from flows.build import ensure_features
-from flows.compute import project_runner
 from flows.console import every_few_seconds
-from flows.model_settings import project_lineup, project_readers
-from flows.results import Results
-from flows.snapshots import load_archive
-from flows.stage import as_stage, step
-from models.forum_stage import read_forums
-from models.schedule import make_schedules
-from models.training import Lineup, Training
-from warehouse.gate import standing_forecasts
+from flows.forecasting.compute import project_runner
+from flows.forecasting.eligibility import admit
+from flows.forecasting.inputs import load_archive
+from flows.forecasting.model_settings import project_lineup, project_readers
+from flows.forecasting.results import Results
+from flows.lifecycle.run_scope import as_stage, step
+from models.backtest.fitting import Fitting, Lineup
+from models.backtest.forum_signals import read_forums
+from models.backtest.plan import make_plans
 from warehouse.project import Project
-from warehouse.runs import Run
-from warehouse.store import open_store
+from warehouse.quality.gate import standing_forecasts
+from warehouse.store.database import open_store
+from warehouse.store.runs import Run
 
 
 @flow(name="train", flow_run_name="train")
@@ -41,25 +41,25 @@ def _train(project: Project, run: Run) -> None:
         results = Results(settings, run, standing_forecasts(store, run))
     results.outcomes |= {outcome.destination: outcome for outcome in turned_away}
     with project_runner(project, run.is_replay) as runner:
-        training = Training(make_schedules(archive, horizons, settings.budget), runner)
+        fitting = Fitting(make_plans(archive, horizons, settings.budget), runner)
         readers = {key: readers[key] for key in horizons}
-        readings = step("read forum titles", read_forums, training, readers)
+        readings = step("read forum titles", read_forums, fitting, readers)
         progress = cast(UUID, create_progress_artifact(0, description="Models fitted"))
         for done, name in enumerate(lineup, start=1):
-            step(f"fit {name}", _fit, training, lineup, name)
+            step(f"fit {name}", _fit, fitting, lineup, name)
             update_progress_artifact(progress, 100 * done / len(lineup))
-        step("combine and gate", results.gather, training, lineup, horizons, readings)
+        step("combine and gate", results.gather, fitting, lineup, horizons, readings)
     with open_store(project) as store:
         results.save(store)
 
 
-def _fit(training: Training, lineup: Lineup, name: str) -> None:
+def _fit(fitting: Fitting, lineup: Lineup, name: str) -> None:
     logger = get_run_logger()
-    training.runner.on_progress = every_few_seconds(
+    fitting.runner.on_progress = every_few_seconds(
         lambda done, total: logger.info("%s: %d of %d jobs", name, done, total)
     )
-    training.fit({name: lineup[name]})
-    runs = [run for run in training.runs.values() if run.model == name]
+    fitting.fit({name: lineup[name]})
+    runs = [run for run in fitting.runs.values() if run.model == name]
     statuses = ", ".join(f"{n} {status}" for status, n in Counter(r.status for r in runs).items())
     fits, reused = sum(run.fits for run in runs), sum(run.reused_fits for run in runs)
     if runs:

@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from models.history import History
+from models.history.snapshot import History
 
 Budget = Literal["full", "small"]
 

@@ -1,16 +1,16 @@
 """Every model, by name. To add one, write its file and give it a line here."""
 
-from models.arima import Arima, Arimax, Sarima, Sarimax
-from models.bpnn import Bpnn
-from models.chronos import Chronos
-from models.lstm import Lstm
+from models.forecasters.arima import Arima, Arimax, Sarima, Sarimax
+from models.forecasters.bpnn import Bpnn
+from models.forecasters.chronos import Chronos
+from models.forecasters.lstm import Lstm
+from models.forecasters.neuralprophet.model import NeuralProphet
+from models.forecasters.seasonal_naive import SeasonalNaive
+from models.forecasters.smoother import Smoother
+from models.forecasters.structural.model import Structural
+from models.forecasters.svr import Svr
+from models.forecasters.tft.model import Tft
 from models.model import Model
-from models.naive import SeasonalNaive
-from models.neural_prophet import NeuralProphet
-from models.smoother import Smoother
-from models.structural import Structural
-from models.svr import Svr
-from models.tft.model import Tft
 
 MODELS: dict[str, type[Model]] = {
     "seasonal_naive": SeasonalNaive,

@@ -6,10 +6,10 @@ import tomllib
 import pytest
 
 from docs.make_tables import PAGE, reference
-from flows.model_settings import project_lineup, project_readers
+from flows.forecasting.model_settings import project_lineup, project_readers
 from tests.documents import ROOT, cookbook_queries, examples
 from tests.projects import published
-from warehouse.settings import Settings
+from warehouse.settings.schema import Settings
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

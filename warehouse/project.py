@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from warehouse.errors import HighseasonError
 
 if TYPE_CHECKING:
-    from warehouse.settings import Settings
+    from warehouse.settings.schema import Settings
 
 SETTINGS_FILE = "highseason.toml"
 
@@ -37,7 +37,7 @@ class Project:
 
     @cached_property
     def settings(self) -> "Settings":
-        from warehouse.settings import load_settings  # `status` and `sql` do without pandas
+        from warehouse.settings.schema import load_settings  # `status` and `sql` do without pandas
 
         return load_settings(self.settings_file)
 

@@ -13,8 +13,8 @@ from warehouse import clock
 from warehouse.errors import HighseasonError
 from warehouse.export import replacing
 from warehouse.project import Project
-from warehouse.runs import PUBLISHED_RUNS, Run
-from warehouse.store import OFFLINE, Store, open_store, transaction
+from warehouse.store.database import OFFLINE, Store, open_store, transaction
+from warehouse.store.runs import PUBLISHED_RUNS, Run
 
 KEPT = 2  # publications: the current one, and one to go back to
 

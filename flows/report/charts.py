@@ -8,7 +8,7 @@ from math import floor, log10
 
 from markupsafe import Markup
 
-from flows.report.tables import Row
+from flows.report.publication import Row
 
 HEIGHT, TOP, BOTTOM = 260, 22, 24  # pixels
 INK, BLUE, RED, GREY = "#1d2733", "#1769aa", "#c0392b", "#5d6874"

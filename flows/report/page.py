@@ -4,11 +4,11 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from flows.query import open_published
 from flows.report import charts, wording
-from flows.report.tables import Publication
+from flows.report.publication import Publication
 from warehouse.export import replacing
 from warehouse.project import Project
+from warehouse.published import open_published
 
 
 def write_report(project: Project) -> None:

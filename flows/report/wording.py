@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from flows.report.tables import Row
+from flows.report.publication import Row
 
 AT_RISK = 0.1  # the chance of exceeding capacity from which a month is listed
 STEADY = 0.01

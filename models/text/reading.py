@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from models.history import History
+from models.history.snapshot import History
 from models.model import Budget
 from models.text.keywords import topic_keywords
 from models.text.upturn import SCORE_COLUMNS, Samples
@@ -22,7 +22,7 @@ FEWEST_TITLES, FEWEST_WORDS = 100, 20
 Words = dict[pd.Period, list[list[str]]]  # by month, then title
 
 
-class Effort(NamedTuple):
+class TextBudget(NamedTuple):
     titles: int
     topic_passes: int
     month_words: int
@@ -33,9 +33,9 @@ class Effort(NamedTuple):
     filters: tuple[int, ...]
 
 
-EFFORTS = {
-    "full": Effort(20_000, 100, 400, 32, 20, 3, ((1, 2, 3), (2, 3, 4), (3, 4, 5)), (16, 32)),
-    "small": Effort(2_000, 20, 100, 16, 10, 1, ((1, 2, 3),), (8,)),
+BUDGETS = {
+    "full": TextBudget(20_000, 100, 400, 32, 20, 3, ((1, 2, 3), (2, 3, 4), (3, 4, 5)), (16, 32)),
+    "small": TextBudget(2_000, 20, 100, 16, 10, 1, ((1, 2, 3),), (8,)),
 }
 
 
@@ -115,14 +115,14 @@ class ForumReader:
         )
 
     @property
-    def _effort(self) -> Effort:
-        return EFFORTS[self.budget]
+    def _sizes(self) -> TextBudget:
+        return BUDGETS[self.budget]
 
     def _words(self, history: History) -> Words:
         """Busy months are sampled, all down to the same size, until the total fits the budget."""
         sizes = np.array([len(titles) for titles in history.titles.values()])
-        most = self._effort.titles
-        while most > 1 and sizes.clip(max=most).sum() > self._effort.titles:
+        most = self._sizes.titles
+        while most > 1 and sizes.clip(max=most).sum() > self._sizes.titles:
             most = int(most * 0.95)
         return {
             month: [words_of(title, history.profile.language) for title in sample(titles, most)]
@@ -134,7 +134,7 @@ class ForumReader:
 
         corpus = Corpus.of(list(chain(*words.values())))
         scores = tuple(
-            TopicScore(count, *assess(corpus, count, self._effort.topic_passes))
+            TopicScore(count, *assess(corpus, count, self._sizes.topic_passes))
             for count in ([self.topic_count] if self.topic_count else TOPIC_COUNTS)
         )
         return replace(self, topic_count=choose_topic_count(scores), topic_scores=scores)
@@ -143,7 +143,7 @@ class ForumReader:
         from models.text.topics import Corpus, fit_topics
 
         corpus = Corpus.of(list(chain(*words.values())))
-        topics = fit_topics(corpus, count, self._effort.topic_passes)
+        topics = fit_topics(corpus, count, self._sizes.topic_passes)
         months = pd.PeriodIndex(list(words), name="month").repeat(list(map(len, words.values())))
         titles = pd.DataFrame(topics.of_titles, months, range(1, count + 1), dtype=float)
         shares = titles.iloc[np.unique(corpus.titles)].groupby("month").mean().reset_index()
@@ -153,8 +153,8 @@ class ForumReader:
         )
 
     def _cnn_candidates(self) -> list[Self]:
-        widths = [self.filter_widths] if self.filter_widths else self._effort.widths
-        filters = [self.filters] if self.filters else self._effort.filters
+        widths = [self.filter_widths] if self.filter_widths else self._sizes.widths
+        filters = [self.filters] if self.filters else self._sizes.filters
         return [replace(self, filter_widths=w, filters=f) for w, f in product(widths, filters)]
 
     def _tune_cnn(self, history: History, words: Words) -> Self:
@@ -177,9 +177,9 @@ class ForumReader:
     ) -> tuple[np.ndarray, pd.DataFrame]:
         classify = self._classifier(history, words, samples)
         upturn = np.full(len(history.months), np.nan)
-        for taught, asked in samples.folds(self._effort.folds):
+        for taught, asked in samples.folds(self._sizes.folds):
             upturn[samples.steps[asked]] = classify(self._cnn_candidates()[0], taught, asked)
-        return upturn, samples.scores(upturn[samples.steps], self._effort.folds)
+        return upturn, samples.scores(upturn[samples.steps], self._sizes.folds)
 
     def _classifier(
         self, history: History, words: Words, samples: Samples
@@ -187,16 +187,14 @@ class ForumReader:
         """Embed the months once, for any number of CNNs."""
         from models.text.cnn import classify, embed
 
-        effort = self._effort
-        length, size = self.month_words or effort.month_words, self.embedding_size
+        sizes = self._sizes
+        length, size = self.month_words or sizes.month_words, self.embedding_size
         texts = [list(chain(*words[month]))[:length] for month in history.months[samples.steps]]
-        months = embed(
-            list(chain(*words.values())), texts, size or effort.embedding_size, self.seed
-        )
+        months = embed(list(chain(*words.values())), texts, size or sizes.embedding_size, self.seed)
 
         def chances(reader: ForumReader, taught: np.ndarray, asked: np.ndarray) -> np.ndarray:
             assert reader.filter_widths and reader.filters
-            settings = (reader.filter_widths, reader.filters, effort.epochs, self.seed)
+            settings = (reader.filter_widths, reader.filters, sizes.epochs, self.seed)
             return classify(months[taught], samples.rose[taught], months[asked], *settings)
 
         return chances

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from models.history import History
+from models.history.snapshot import History
 
 FEWEST_TITLES = 5  # in a month that is to be a sample
 FEWEST_TAUGHT, FEWEST_SCORED = 24, 12  # months

@@ -14,7 +14,7 @@ from tests.projects import QUICK_MODELS, counts, highseason, make_project, publi
 from tests.services import TOWN, WEB, Services, source_of
 from tests.warehouse.test_eurostat import airport_cube
 from warehouse.project import Project
-from warehouse.store import open_store
+from warehouse.store.database import open_store
 
 pytestmark = pytest.mark.usefixtures("prefect")
 

@@ -11,8 +11,8 @@ import pytest
 
 from tests.loopback import Answer, Loopback
 from tests.projects import counts, highseason, make_project, published
-from warehouse.store import MIGRATIONS, backup_names, open_store
-from warehouse.timetable import Timetable
+from warehouse.settings.schedule import Schedule
+from warehouse.store.database import MIGRATIONS, backup_names, open_store
 
 pytestmark = pytest.mark.usefixtures("prefect")
 
@@ -173,5 +173,5 @@ def test_a_store_from_a_newer_release_is_refused_untouched(tmp_path, capsys):
     ],
 )
 def test_the_next_due_date(moment, due):
-    following = Timetable(day=28).next_after(datetime.fromisoformat(moment))
+    following = Schedule(day=28).next_after(datetime.fromisoformat(moment))
     assert following == datetime.fromisoformat(f"{due}T06:00")

@@ -6,11 +6,11 @@ import pytest
 from markupsafe import escape
 from playwright.sync_api import sync_playwright
 
-from flows.artifact import _plain
-from flows.query import open_published
+from flows.lifecycle.artifact import _plain
 from flows.report.page import render
-from flows.report.tables import Publication
+from flows.report.publication import Publication
 from flows.report.wording import rounded, signed
+from warehouse.published import open_published
 
 HOSTILE = '<img src="x" onerror="console.error(1)"></svg>{{ 7 * 7 }}'
 

@@ -13,7 +13,7 @@ import psutil
 import pytest
 import requests
 
-from flows.verdict import Status, update_status
+from flows.lifecycle.status_file import Status, update_status
 from tests.loopback import Answer, Loopback
 from tests.projects import counts, highseason, make_project, published
 from warehouse import clock

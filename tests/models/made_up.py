@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from models.history import History, Profile
+from models.history.snapshot import History, Profile
 
 START = pd.Period("2012-01", "M")
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.archive import Archive
-from models.history import Profile
-from models.schedule import COSTLY_SAMPLE, make_schedules
+from models.backtest.plan import COSTLY_SAMPLE, make_plans
+from models.history.archive import Archive
+from models.history.snapshot import Profile
 from tests.models.made_up import seasonal_counts
 from tests.models.made_up_archive import versions_of
 
@@ -20,13 +20,13 @@ PROFILES = {"made_up": Profile("made_up")}
 def test_backtests_have_the_ragged_edge_of_the_live_run(lag):
     counts = versions_of("visitors", seasonal_counts(120), lag)
     archive = Archive(pd.concat([counts, versions_of("cases", np.ones(120))]), PROFILES, TODAY)
-    [schedule] = make_schedules(archive, {"made_up": 24}, "full").values()
-    assert (len(schedule.trials), len(schedule.costly)) == (25, 7)
-    for trial in schedule.trials:
+    [plan] = make_plans(archive, {"made_up": 24}, "full").values()
+    assert (len(plan.trials), len(plan.costly)) == (25, 7)
+    for trial in plan.trials:
         history = trial.history
         assert np.isfinite(history.signals["cases"]).sum() == len(history.visitors) + lag
         assert history.origin == pd.Period(trial.as_of, "M") - 1 - lag
-        tuning = schedule.tuning_for(trial)
+        tuning = plan.tuning_for(trial)
         assert tuning.origin.month == 12
         assert tuning.origin <= history.origin
 
@@ -58,6 +58,6 @@ def test_a_large_panel_backtests_costly_models_on_a_bounded_sample():
     keys = [f"place_{number}" for number in range(30)]
     versions = pd.concat(versions_of("visitors", np.ones(120)).assign(destination=k) for k in keys)
     archive = Archive(versions, {key: Profile(key) for key in keys}, TODAY)
-    schedules = make_schedules(archive, dict.fromkeys(keys, 24), "full").values()
-    assert sum(len(schedule.costly) > 1 for schedule in schedules) == COSTLY_SAMPLE
-    assert all(schedule.live in schedule.costly for schedule in schedules)
+    plans = make_plans(archive, dict.fromkeys(keys, 24), "full").values()
+    assert sum(len(plan.costly) > 1 for plan in plans) == COSTLY_SAMPLE
+    assert all(plan.live in plan.costly for plan in plans)

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.archive import Archive
-from models.history import Profile
-from models.jobs import Runner
+from models.backtest.fitting import Fitting
+from models.backtest.jobs import Runner
+from models.backtest.plan import make_plans
+from models.history.archive import Archive
+from models.history.snapshot import Profile
 from models.quantiles import MEDIAN
 from models.registry import MODELS
-from models.schedule import make_schedules
-from models.training import Training
 from tests.models.made_up import START, seasonal_counts
 from tests.models.made_up_archive import versions_of
 
@@ -27,12 +27,12 @@ def archive_of(counts, closed=()):
 
 
 def medians(counts, closed=()):
-    schedules = make_schedules(archive_of(counts, closed), {"made_up": 24}, "small", False)
-    training = Training(schedules, Runner())
-    training.fit({name: {"made_up": MODELS[name]()} for name in ("seasonal_naive", "structural")})
-    live = schedules["made_up"].live
+    plans = make_plans(archive_of(counts, closed), {"made_up": 24}, "small", False)
+    fitting = Fitting(plans, Runner())
+    fitting.fit({name: {"made_up": MODELS[name]()} for name in ("seasonal_naive", "structural")})
+    live = plans["made_up"].live
     assert "structural" in live.forecasts
-    return pd.Series(training.combine()[live].quantiles[:, MEDIAN], live.history.future)
+    return pd.Series(fitting.combine()[live].quantiles[:, MEDIAN], live.history.future)
 
 
 @pytest.mark.parametrize("winters", [0, np.nan])

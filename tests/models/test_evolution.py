@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.evolution import Gene, evolve, mutation_factor
+from models.forecasters.tft.evolution import Gene, evolve, mutation_factor
 
 GENES = {"a": Gene(2, 12), "b": Gene(5, 20), "c": Gene(1, 8), "rate": Gene(0.001, 0.1)}
 SEARCHES = ["ade", "de", "ga"]

@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from flows.simulator import THEMES
-from models.archive import Archive
-from models.forum_stage import read_forums
-from models.history import Profile
-from models.jobs import Runner
+from flows.demo.simulator import THEMES
+from models.backtest.fitting import Fitting
+from models.backtest.forum_signals import read_forums
+from models.backtest.jobs import Runner
+from models.backtest.plan import make_plans
+from models.history.archive import Archive
+from models.history.snapshot import Profile
 from models.model import Forecast, Model
 from models.quantiles import LEVELS
 from models.registry import MODELS
-from models.schedule import make_schedules
 from models.text.reading import ForumReader
-from models.training import Training
 from tests.models.made_up import seasonal_counts
 from tests.models.made_up_archive import versions_of
 
@@ -71,12 +71,10 @@ def world(is_future_changed):
 
 
 def forecasts_of_the_day(archive, lineup):
-    training = Training(make_schedules(archive, {"made_up": 24}, "small"), Runner())
-    read_forums(training, {"made_up": ForumReader(budget="small")})
-    training.fit({name: {"made_up": model} for name, model in lineup.items()})
-    [(trial, combination)] = [
-        item for item in training.combine().items() if item[0].as_of == JUDGED
-    ]
+    fitting = Fitting(make_plans(archive, {"made_up": 24}, "small"), Runner())
+    read_forums(fitting, {"made_up": ForumReader(budget="small")})
+    fitting.fit({name: {"made_up": model} for name, model in lineup.items()})
+    [(trial, combination)] = [item for item in fitting.combine().items() if item[0].as_of == JUDGED]
     assert "trends:Madeup zeppelin" not in trial.history.signals
     return {name: f.quantiles for name, f in (trial.forecasts | {"ensemble": combination}).items()}
 

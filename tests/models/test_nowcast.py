@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from models.nowcast import nowcast
+from models.explain.signal_value import signal_value
+from models.forecasters.structural.fit import fit_structure
+from models.forecasters.structural.model import Structural
+from models.forecasters.structural.nowcast import nowcast
+from models.history.signals import keyword_correlations
 from models.quantiles import MEDIAN
-from models.signal_value import signal_value
-from models.signals import keyword_correlations
-from models.structural import Structural
-from models.structure import fit_structure
 from tests.models.made_up import history_of, seasonal_counts
 
 COUNTED, LEAD = 132, 3

@@ -11,12 +11,12 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models.arima import Arima, Arimax, Sarima, Sarimax
-from models.bpnn import Bpnn
-from models.lstm import Lstm
-from models.neural_prophet import NeuralProphet
+from models.forecasters.arima import Arima, Arimax, Sarima, Sarimax
+from models.forecasters.bpnn import Bpnn
+from models.forecasters.lstm import Lstm
+from models.forecasters.neuralprophet.model import NeuralProphet
+from models.forecasters.svr import Svr
 from models.quantiles import LEVELS, MEDIAN
-from models.svr import Svr
 from tests.models.made_up import START, history_of, seasonal_counts
 
 ALL = [kind("small") for kind in (Arima, Sarima, Arimax, Sarimax, Svr, Bpnn, Lstm, NeuralProphet)]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.planning import Outlook, shock_factors
+from models.planning.totals import Outlook, shock_factors
 from models.quantiles import COLUMNS, MEDIAN, normal_quantiles
 from tests.models.made_up import history_of
 

@@ -9,20 +9,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.archive import Archive
-from models.calendar_terms import holiday_days
-from models.decomposition import explain
-from models.disruptions import find_disruptions, shut_months, undisturbed_counts
-from models.history import Profile
-from models.jobs import Runner
+from models.backtest.fitting import Fitting
+from models.backtest.jobs import Runner
+from models.backtest.plan import make_plans
+from models.explain.components import explain
+from models.forecasters.seasonal_naive import SeasonalNaive
+from models.forecasters.smoother import Smoother
+from models.forecasters.structural.model import Structural
+from models.history.archive import Archive
+from models.history.calendar_terms import holiday_days
+from models.history.disruptions import find_disruptions, shut_months, undisturbed_counts
+from models.history.snapshot import Profile
 from models.model import Forecast, Model, UnavailableError
-from models.naive import SeasonalNaive
 from models.quantiles import MEDIAN, NORMAL_SCORES
 from models.registry import FAST, MODELS
-from models.schedule import make_schedules
-from models.smoother import Smoother
-from models.structural import Structural
-from models.training import Training
 from tests.models.made_up import START, history_of, seasonal_counts
 from tests.models.made_up_archive import versions_of
 
@@ -165,11 +165,11 @@ def live_combination(**lineup):
         for seed, key in enumerate(keys)
     )
     archive = Archive(versions, {key: Profile(key) for key in keys}, date(2022, 1, 15))
-    training = Training(make_schedules(archive, dict.fromkeys(keys, 24), "full"), Runner())
-    training.fit({name: dict.fromkeys(keys, model) for name, model in lineup.items()})
-    combinations = training.combine()
-    schedule = training.schedules[keys[0]]
-    return combinations[schedule.costly[0]], combinations[schedule.live]
+    fitting = Fitting(make_plans(archive, dict.fromkeys(keys, 24), "full"), Runner())
+    fitting.fit({name: dict.fromkeys(keys, model) for name, model in lineup.items()})
+    combinations = fitting.combine()
+    plan = fitting.plans[keys[0]]
+    return combinations[plan.costly[0]], combinations[plan.live]
 
 
 def test_a_weak_member_loses_its_weight_but_only_once_it_has_been_scored():

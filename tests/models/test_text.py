@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from flows.simulator import THEMES
+from flows.demo.simulator import THEMES
 from models.text.keywords import propose_keywords
 from models.text.reading import ForumReader, TopicScore, choose_topic_count
 from models.text.words import words_of

@@ -8,12 +8,12 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models.forecasters.tft import forecasting
+from models.forecasters.tft.candidate import GENES, Candidate
+from models.forecasters.tft.forecasting import Holdout
+from models.forecasters.tft.model import Tft
+from models.forecasters.tft.windows import Framing
 from models.quantiles import LEVELS, MEDIAN
-from models.tft import forecasting
-from models.tft.candidate import GENES, Candidate
-from models.tft.forecasting import Trial
-from models.tft.model import Tft
-from models.tft.windows import Framing
 from tests.models.made_up import START, history_of, seasonal_counts
 
 SMALL = Tft(budget="small")
@@ -135,13 +135,13 @@ def test_explanations_name_every_input_and_lag_and_sum_to_one():
 def test_the_months_held_out_do_not_reach_the_training_windows():
     counts = seasonal_counts(47)
     changed = np.append(counts[:41], 5 * counts[41:])
-    first, second = (Trial.of(history_of(x, horizon=1), 12) for x in (counts, changed))
+    first, second = (Holdout.of(history_of(x, horizon=1), 12) for x in (counts, changed))
     np.testing.assert_equal(vars(first.training), vars(second.training))
     assert len(first.validation.target) == 6
 
 
 def test_a_zero_count_is_judged_against_two_percent_of_the_mean():
-    trial = Trial.of(history_of([1000] * 46 + [0], horizon=1), 12)
+    trial = Holdout.of(history_of([1000] * 46 + [0], horizon=1), 12)
     # Five months are exact, and the last is 1000 too high, against 20.
     assert trial.mape(np.zeros((1, 6, 1))) == pytest.approx([100 * 1000 / 20 / 6])
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from models.tft.candidate import Candidate
-from models.tft.layers import Attention, Draws, Lstm, Norm, units
-from models.tft.network import Network
-from models.tft.population import GRADIENT_NORM, Adam, predict, train
-from models.tft.windows import Framing
+from models.forecasters.tft.candidate import Candidate
+from models.forecasters.tft.layers import Attention, BatchedLstm, Draws, Norm, units
+from models.forecasters.tft.network import Network
+from models.forecasters.tft.population import GRADIENT_NORM, Adam, predict, train
+from models.forecasters.tft.windows import Framing
 from tests.models.made_up import history_of, seasonal_counts
 
 POPULATION = [
@@ -74,7 +74,7 @@ def test_the_norm_agrees_with_torch_on_the_units_owned():
 
 
 def test_the_lstm_agrees_with_torch():
-    ours, theirs = Lstm(Draws.seeded([0]), units([3])), torch.nn.LSTM(3, 3)
+    ours, theirs = BatchedLstm(Draws.seeded([0]), units([3])), torch.nn.LSTM(3, 3)
 
     def in_torchs_form(weights):
         admit, keep, emit, proposal = weights[0].chunk(4)

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.archive import Archive
-from models.history import Profile
-from models.jobs import Runner
+from models.backtest.fitting import Fitting
+from models.backtest.jobs import Runner
+from models.backtest.plan import make_plans
+from models.forecasters.seasonal_naive import SeasonalNaive
+from models.history.archive import Archive
+from models.history.snapshot import Profile
 from models.model import Forecast, Model, UnavailableError
-from models.naive import SeasonalNaive
 from models.quantiles import LEVELS
-from models.schedule import make_schedules
-from models.training import Training
 from tests.models.made_up import seasonal_counts
 from tests.models.made_up_archive import versions_of
 
@@ -49,9 +49,9 @@ def train(lineup, runner, today=date(2022, 1, 15)):
         for seed, key in enumerate(KEYS)
     )
     archive = Archive(versions, {key: Profile(key) for key in KEYS}, today)
-    training = Training(make_schedules(archive, dict.fromkeys(KEYS, 24), "small"), runner)
-    training.fit({name: dict.fromkeys(KEYS, model) for name, model in lineup.items()})
-    return training
+    fitting = Fitting(make_plans(archive, dict.fromkeys(KEYS, 24), "small"), runner)
+    fitting.fit({name: dict.fromkeys(KEYS, model) for name, model in lineup.items()})
+    return fitting
 
 
 @pytest.mark.parametrize(
@@ -65,23 +65,23 @@ def train(lineup, runner, today=date(2022, 1, 15)):
 )
 def test_a_faulty_fit_costs_only_its_model_and_destination(fault, reason):
     lineup = {"faulty": Faulty(fault=fault), "naive": SeasonalNaive()}
-    training = train(lineup, Runner(timeout=1 if fault == "hangs" else 60))
-    assert {key for key, run in training.runs.items() if run.status != "fitted"} == {
+    fitting = train(lineup, Runner(timeout=1 if fault == "hangs" else 60))
+    assert {key for key, run in fitting.runs.items() if run.status != "fitted"} == {
         ("bad", "faulty")
     }
-    assert reason in training.runs["bad", "faulty"].reason
-    assert list(training.schedules["bad"].live.forecasts) == ["naive"]
+    assert reason in fitting.runs["bad", "faulty"].reason
+    assert list(fitting.plans["bad"].live.forecasts) == ["naive"]
 
 
 def test_an_unavailable_model_is_reported_for_every_destination():
-    training = train({"faulty": Faulty(fault="unavailable")}, Runner())
-    assert [run.reason for run in training.runs.values()] == ["no weights"] * 2
-    assert training.combine() == {}
+    fitting = train({"faulty": Faulty(fault="unavailable")}, Runner())
+    assert [run.reason for run in fitting.runs.values()] == ["no weights"] * 2
+    assert fitting.combine() == {}
 
 
 def test_every_models_quantiles_come_out_ordered_and_not_negative():
-    training = train({"sloppy": Faulty()}, Runner())
-    quantiles = training.schedules["good"].live.forecasts["sloppy"].quantiles
+    fitting = train({"sloppy": Faulty()}, Runner())
+    quantiles = fitting.plans["good"].live.forecasts["sloppy"].quantiles
     assert (np.diff(quantiles, prepend=0) >= 0).all()
     assert quantiles.max() > 0
 

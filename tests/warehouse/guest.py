@@ -3,8 +3,8 @@
 from datetime import date
 from pathlib import Path
 
+from warehouse.http.client import Web, WebSettings
 from warehouse.sources.source import Context, Request
-from warehouse.sources.web import Web, WebSettings
 
 TODAY = date(2026, 6, 3)
 

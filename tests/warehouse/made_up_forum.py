@@ -11,9 +11,10 @@ from pydantic import TypeAdapter
 
 from tests.loopback import Answer
 from tests.warehouse.guest import context_of
-from warehouse.forums import Forum, collect_posts
+from warehouse.forums import Forum
+from warehouse.ingest.forum_passes import collect_posts
 from warehouse.sources.source import Request
-from warehouse.store import MIGRATIONS
+from warehouse.store.database import MIGRATIONS
 
 AUTHOR = "made_up_author"
 FIRST_PAGE = "/ShowForum-g1-i2-Town.html"

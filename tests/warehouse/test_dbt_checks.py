@@ -5,8 +5,8 @@ import shutil
 import duckdb
 import pytest
 
+from warehouse.dbt import invoke_dbt, manifest, open_build
 from warehouse.project import Project
-from warehouse.tables import invoke_dbt, manifest, open_build
 
 DAMAGE = {
     "counts_are_not_negative": "update feature_versions set value = -1 where feature = 'visitors'",

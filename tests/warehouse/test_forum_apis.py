@@ -19,7 +19,7 @@ from tests.warehouse.made_up_forum import (
     threads_of,
 )
 from warehouse.errors import HighseasonError
-from warehouse.forums import Collected
+from warehouse.ingest.forum_passes import Collected
 
 KEY = "made-up-key"
 

@@ -47,7 +47,7 @@ def test_without_ids_a_later_export_counts_no_thread_twice(load, heading, moved_
 
 
 def test_a_resaved_export_with_a_repeated_row_changes_nothing(load, monkeypatch):
-    monkeypatch.setattr("warehouse.forums.ledger.BATCH_ROWS", 1)
+    monkeypatch.setattr("warehouse.store.forum_threads.BATCH_ROWS", 1)
     load("id,title,date,replies\n1,Le café,2020-01-31,1200\n2,B,2020-01-31,0\n")
     before = stored(load.store)
     rows = "1.0;Le\xa0cafe\u0301;31/01/2020;1.200\r\n2;B;31/01/2020;0\r\n1;Old;30/01/2020;3\r\n"

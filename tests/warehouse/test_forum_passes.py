@@ -25,8 +25,8 @@ from tests.warehouse.made_up_forum import (
     tripadvisor,
 )
 from warehouse.errors import HighseasonError
-from warehouse.forums import Collected
-from warehouse.forums.ledger import Ledger
+from warehouse.ingest.forum_passes import Collected
+from warehouse.store.forum_threads import ThreadStore
 
 BACKFILL = """
 import sys, duckdb
@@ -118,7 +118,7 @@ def test_a_page_and_its_bookmark_are_stored_together_or_not_at_all(monkeypatch):
         raise KeyboardInterrupt
 
     store = new_store()
-    monkeypatch.setattr(Ledger, "mark", interrupt)
+    monkeypatch.setattr(ThreadStore, "mark", interrupt)
     with Loopback(paged(threads_of(30))) as server, pytest.raises(KeyboardInterrupt):
         collect(store, tripadvisor(server.url))
     assert everything_in(store) == "[[], [], []]"

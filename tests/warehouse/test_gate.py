@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from warehouse.gate import Standing, malformation, unexplained_leap
+from warehouse.quality.gate import Standing, malformation, unexplained_leap
 
 ORIGIN = pd.Period("2024-05", "M")
 COUNTS = pd.Series(1000.0, pd.period_range(end=ORIGIN, periods=36))

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.models.made_up import seasonal_counts
-from warehouse.downloads import NOTHING
-from warehouse.quality import ROW_CHECKS, judge
-from warehouse.symptoms import Candidate
+from warehouse.quality.download_checks import ROW_CHECKS, judge
+from warehouse.quality.measurements import NewDownload
+from warehouse.store.downloads import NOTHING
 
 TODAY = date(2024, 1, 3)
 COUNTS = pd.Series(seasonal_counts(72), pd.period_range(end="2023-12", periods=72, freq="M"))
@@ -25,7 +25,7 @@ def changed(series, months, value):
 
 
 def failures(values, previous=NOTHING, feature="visitors", **details):
-    [judgement] = judge([Candidate(feature, values, previous, TODAY, **details)])
+    [judgement] = judge([NewDownload(feature, values, previous, TODAY, **details)])
     return judgement.failed
 
 
@@ -90,7 +90,7 @@ def test_negative_corrections_of_cases_and_a_few_lost_months_of_a_signal_pass():
 
 def test_a_fault_in_one_download_does_not_touch_those_judged_with_it():
     batch = [COUNTS, changed(COUNTS, "2020-03", -5), COUNTS.astype(str), COUNTS]
-    judgements = judge([Candidate("visitors", values, NOTHING, TODAY) for values in batch])
+    judgements = judge([NewDownload("visitors", values, NOTHING, TODAY) for values in batch])
     assert [list(j.failed) for j in judgements] == [[], ["range"], ["schema"], []]
 
 
@@ -100,7 +100,7 @@ def test_a_slipped_digit_is_caught_however_strong_the_season(seed, months, stren
     values = 1e5 * (seasonal_counts(months, seed, level=1, noise=0.02) ** strength)
     clean = pd.Series(values, COUNTS.index[-months:])
     slipped = [changed(clean, clean.index[-1], clean.iloc[-1] * factor) for factor in (10, 0.1)]
-    judgements = judge([Candidate("visitors", v, clean[:-1], TODAY) for v in (clean, *slipped)])
+    judgements = judge([NewDownload("visitors", v, clean[:-1], TODAY) for v in (clean, *slipped)])
     assert [list(j.failed) for j in judgements] == [[], ["factor_of_ten"], ["factor_of_ten"]]
 
 
@@ -111,5 +111,5 @@ def test_every_one_of_many_bad_downloads_is_caught(fault):
         "shorter": ("shrunken_history", COUNTS[30:], COUNTS),
         **FAULTS,
     }[fault]
-    judgements = judge([Candidate("visitors", values, previous, TODAY)] * 250)
+    judgements = judge([NewDownload("visitors", values, previous, TODAY)] * 250)
     assert len({judgement.failed[check] for judgement in judgements}) == 1

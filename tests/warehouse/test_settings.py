@@ -1,8 +1,8 @@
 import pytest
 
-from flows.model_settings import project_lineup
+from flows.forecasting.model_settings import project_lineup
 from warehouse.errors import HighseasonError
-from warehouse.settings import load_settings
+from warehouse.settings.schema import load_settings
 
 SMALLEST = '[destinations.cave]\ncountry = "US"\nvisitors = { file = "visits.csv" }\n'
 

@@ -6,7 +6,7 @@ import duckdb
 import pytest
 
 from tests.projects import counts, highseason, make_project, published
-from warehouse.store import MIGRATIONS, one, open_store
+from warehouse.store.database import MIGRATIONS, one, open_store
 
 DUMPS = Path(__file__).parent / "store_dumps"
 
@@ -35,7 +35,7 @@ def test_a_failing_migration_leaves_the_store_as_it_was(tmp_path, monkeypatch):
         pass
     broken = tmp_path / "next.sql"
     broken.write_text("drop table store.downloads; select no_such_column;")
-    monkeypatch.setattr("warehouse.store.MIGRATIONS", [*MIGRATIONS, broken])
+    monkeypatch.setattr("warehouse.store.database.MIGRATIONS", [*MIGRATIONS, broken])
     with pytest.raises(duckdb.Error), open_store(project):
         pass
     monkeypatch.undo()

@@ -7,17 +7,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from flows.snapshots import calendar_table, load_archive
+from flows.forecasting.inputs import calendar_table, load_archive
 from tests.loopback import Loopback
 from tests.projects import counts, make_project
 from tests.services import Services
-from warehouse import clock, decisions
+from warehouse import clock
+from warehouse.dbt import begin_build, build_stage, open_build, raise_if_failed
 from warehouse.errors import HighseasonError
-from warehouse.ingest import Ingest
+from warehouse.ingest.fetching import Ingest
 from warehouse.project import Project
-from warehouse.runs import start_run
-from warehouse.store import one, open_store
-from warehouse.tables import begin_build, build_stage, open_build, raise_if_failed
+from warehouse.store import decisions
+from warehouse.store.database import one, open_store
+from warehouse.store.runs import start_run
 
 
 def ingest(project, keywords=()):

@@ -12,9 +12,9 @@ from pydantic import ValidationError
 from tests.loopback import Answer, Loopback, closed_url, in_turn
 from tests.warehouse.guest import context_of, fetch
 from warehouse.errors import HighseasonError
+from warehouse.http.client import WebSettings
 from warehouse.sources.eurostat import EurostatAirports
 from warehouse.sources.trends import GoogleTrends
-from warehouse.sources.web import WebSettings
 from warehouse.sources.who import WhoCases
 from warehouse.sources.wikipedia import WikipediaViews
 

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from warehouse.forums.collect import Collected, collect_posts
 from warehouse.forums.discourse import DiscourseForum
 from warehouse.forums.export import ForumFile
 from warehouse.forums.html import HtmlForum, TripAdvisorForum
@@ -14,5 +13,3 @@ Forum = Annotated[
     HtmlForum | TripAdvisorForum | DiscourseForum | StackExchangeForum | ForumFile,
     Field(discriminator="engine"),
 ]
-
-__all__ = ["Collected", "Forum", "collect_posts"]

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 import pandas as pd
 from pydantic import Field
 
-from warehouse.section import Month, Section
+from warehouse.http.client import Site, Url
 from warehouse.sources.records import tidy
 from warehouse.sources.source import Context
-from warehouse.sources.web import Site, Url
+from warehouse.toml_table import Month, TomlTable
 
 THREAD_COLUMNS = ["thread_id", "title", "posted_on", "replies"]  # and never an author
 
@@ -36,7 +36,7 @@ class Page:
     complete_through: date | None = None  # of an export, which is older than its reading
 
 
-class Engine(Section):
+class Engine(TomlTable):
     """A forum's settings, and how to read it page by page."""
 
     lag: int = Field(default=0, ge=0, le=18)

@@ -12,6 +12,7 @@ import pandas as pd
 
 from warehouse.errors import HighseasonError
 from warehouse.forums.engine import THREAD_COLUMNS, Engine, Page
+from warehouse.http.unpack import read_file, unpack
 from warehouse.sources.records import (
     STRINGS,
     MissingColumnError,
@@ -20,7 +21,6 @@ from warehouse.sources.records import (
     read_records,
 )
 from warehouse.sources.source import Context
-from warehouse.sources.unpack import read_file, unpack
 
 USUAL_HEADINGS = {  # by setting, best first
     "title": ("title", "subject"),

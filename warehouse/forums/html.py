@@ -13,10 +13,10 @@ from pydantic import AfterValidator, model_validator
 
 from warehouse.errors import HighseasonError
 from warehouse.forums.engine import Page, WebEngine
-from warehouse.sources.exchange import Reply
+from warehouse.http.client import Site
+from warehouse.http.transport import Reply
 from warehouse.sources.records import CLOCK, read_counts, read_days, tidy
 from warehouse.sources.source import Context
-from warehouse.sources.web import Site
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode

@@ -11,9 +11,9 @@ from pydantic import Field
 
 from warehouse.errors import HighseasonError
 from warehouse.forums.engine import Page, WebEngine, thread_table
-from warehouse.sources.exchange import Reply
+from warehouse.http.client import Site, Url
+from warehouse.http.transport import Reply
 from warehouse.sources.source import Context
-from warehouse.sources.web import Site, Url
 
 KEY_VARIABLE = "STACKEXCHANGE_KEY"
 QUERY = {"sort": "creation", "order": "asc", "pagesize": 100, "page": 1}

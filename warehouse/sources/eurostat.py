@@ -8,10 +8,10 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from warehouse.errors import HighseasonError
-from warehouse.section import Month
+from warehouse.http.client import Url
 from warehouse.sources.source import Context, Download, Request, Source
 from warehouse.sources.totals import sum_parts
-from warehouse.sources.web import Url
+from warehouse.toml_table import Month
 
 Selection = Mapping[str, Sequence[str]]  # the codes asked for, by dimension
 Airport = Annotated[str, Field(pattern=r"^[A-Z]{2}_[A-Z0-9]{4}$")]  # country and ICAO code

@@ -12,13 +12,13 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from warehouse.errors import HighseasonError
-from warehouse.section import Month, nearest
 from warehouse.sources.source import Context, Download, Request, Source
 from warehouse.sources.totals import sum_parts
 from warehouse.spreadsheets.options import SheetOptions, as_list
 from warehouse.spreadsheets.reader import read_counts, read_signals
 from warehouse.spreadsheets.sheets import read_files
 from warehouse.spreadsheets.words import fold
+from warehouse.toml_table import Month, nearest
 
 KNOWN_AHEAD_LAG = -12
 

@@ -11,8 +11,8 @@ import pandas as pd
 from pydantic import Field
 
 from warehouse.errors import HighseasonError
-from warehouse.section import Section
-from warehouse.sources.web import Web
+from warehouse.http.client import Web
+from warehouse.toml_table import TomlTable
 
 T = TypeVar("T")
 
@@ -58,7 +58,7 @@ class Request:
     keywords: tuple[str, ...] = ()  # the search terms that this run's Trends budget allows
 
 
-class Source(Section):
+class Source(TomlTable):
     """A source's settings, and how to fetch it."""
 
     # Months from a month's end to its publication. It dates history older than the first download.

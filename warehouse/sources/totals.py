@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from warehouse.errors import HighseasonError
-from warehouse.section import nearest
+from warehouse.toml_table import nearest
 
 
 def sum_parts(parts: pd.DataFrame, closed: Mapping[str, Sequence[str]]) -> pd.Series:

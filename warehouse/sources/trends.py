@@ -9,8 +9,8 @@ import pandas as pd
 from pydantic import Field, StringConstraints
 
 from warehouse.errors import HighseasonError
+from warehouse.http.client import Url
 from warehouse.sources.source import Context, Download, Request, Source
-from warehouse.sources.web import Url
 
 OPENING_REQUESTS = 2  # robots.txt and the cookie
 REQUESTS_PER_KEYWORD = 2  # a token, then the series

@@ -6,8 +6,8 @@ from typing import Any
 from pytrends.request import BASE_TRENDS_URL, TrendReq
 
 from warehouse.errors import HighseasonError
-from warehouse.sources.exchange import Reply
-from warehouse.sources.web import Site
+from warehouse.http.client import Site
+from warehouse.http.transport import Reply
 
 
 class TrendsClient(TrendReq):

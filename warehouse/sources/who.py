@@ -9,10 +9,10 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from warehouse.errors import HighseasonError
+from warehouse.http.client import Url
+from warehouse.http.unpack import read_file, unpack
 from warehouse.sources.records import MissingColumnError, read_counts, read_days, read_records
 from warehouse.sources.source import Context, Download, Request, Source
-from warehouse.sources.unpack import read_file, unpack
-from warehouse.sources.web import Url
 
 DAILY_FILE = (
     "https://srhdpeuwpubsa.blob.core.windows.net/whdh/COVID/WHO-COVID-19-global-daily-data.csv"

@@ -8,8 +8,8 @@ import pandas as pd
 from pydantic import Field, StringConstraints
 
 from warehouse.errors import HighseasonError
+from warehouse.http.client import Url
 from warehouse.sources.source import Context, Download, Request, Source
-from warehouse.sources.web import Url
 
 FIRST_DAY = "20150701"
 # The API allows 200 requests a minute to those who give a contact, and 10 to others.

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from warehouse.section import nearest
 from warehouse.spreadsheets import words
 from warehouse.spreadsheets.layout import Table, listed, sample
 from warehouse.spreadsheets.numbers import Words, is_number
 from warehouse.spreadsheets.options import EVERY_COLUMN, SheetOptions, as_list
 from warehouse.spreadsheets.words import fold, is_total
 from warehouse.spreadsheets.years import carried
+from warehouse.toml_table import nearest
 
 LABELS = words.DESTINATION | words.KEYWORD | words.YEAR | {"country"}
 

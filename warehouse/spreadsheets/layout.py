@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from warehouse.section import nearest
 from warehouse.spreadsheets import words
 from warehouse.spreadsheets.dates import Dates, Stamp, is_longer_span, is_year, read_month_number
 from warehouse.spreadsheets.numbers import is_number
 from warehouse.spreadsheets.options import SheetOptions
 from warehouse.spreadsheets.sheets import Sheet
 from warehouse.spreadsheets.words import fold
+from warehouse.toml_table import nearest
 
 HEAD = 60  # the headings are among this many filled rows
 SAMPLE = 120

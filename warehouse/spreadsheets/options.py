@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
-from warehouse.section import Section
+from warehouse.toml_table import TomlTable
 
 EVERY_COLUMN = "*"
 
 
-class SheetOptions(Section):
+class SheetOptions(TomlTable):
     model_config = ConfigDict(coerce_numbers_to_str=True)  # sheet = 2024, value_column = 17
 
     sheet: str | None = Field(default=None, description="The workbook's sheet, by name.")

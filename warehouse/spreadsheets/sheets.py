@@ -16,9 +16,9 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from warehouse.errors import HighseasonError
-from warehouse.section import nearest
 from warehouse.spreadsheets.options import SheetOptions
 from warehouse.spreadsheets.words import fold
+from warehouse.toml_table import nearest
 
 MOST_BYTES = 100_000_000  # of a file or a folder, unpacked
 MOST_CELLS = 10_000_000

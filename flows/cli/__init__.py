@@ -1,0 +1,29 @@
+"""The command line. A command imports what it needs when it is called, so light ones are quick."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from pkgutil import resolve_name
+
+from flows.cli.parser import make_parser
+from flows.console import say
+from warehouse.errors import one_line
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options: Namespace = make_parser().parse_args(arguments)
+    try:
+        code = resolve_name(f"flows.cli.{options.handler}")(options) or 0
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        if os.environ.get("HIGHSEASON_TRACEBACK"):
+            raise
+        say(f"error: {one_line(error)}")
+        return 1
+    return code

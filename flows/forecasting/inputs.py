@@ -1,0 +1,70 @@
+"""From dbt's feature tables to what the models take."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import pandas as pd
+
+from models.history.archive import Archive
+from models.history.calendar_terms import holiday_days
+from models.history.snapshot import Profile
+from warehouse.dbt import open_build
+from warehouse.project import Project
+from warehouse.settings.schema import Settings
+
+
+def load_archive(project: Project, as_of: date) -> Archive:
+    with open_build(project) as build:
+        versions = build.execute(
+            """
+            select destination, feature, month, value, known_from, known_until,
+                note is not distinct from 'closed' as is_closed
+            from feature_versions
+            """
+        ).df()
+        titles = build.execute(
+            """
+            select destination, month, title, known_from, null::date as known_until
+            from main_intermediate.int_post_changes where is_first_sighting
+            """
+        ).df()
+    profiles = {key: _profile(project.settings, key) for key in project.settings.destinations}
+    return Archive(versions, profiles, as_of, titles)
+
+
+def _profile(settings: Settings, key: str) -> Profile:
+    destination = settings.destinations[key]
+    return Profile(
+        key,
+        settings.name_of(key),
+        destination.country,
+        destination.language,
+        destination.given_keywords,
+        settings.keyword_ranking,
+        closed=months_of(destination.closed),
+        disrupted=months_of(destination.disrupted),
+        undisrupted=months_of(destination.not_disrupted),
+    )
+
+
+def months_of(texts: Sequence[str]) -> tuple[pd.Period, ...]:
+    return tuple(pd.Period(text, "M") for text in texts)
+
+
+def calendar_table(settings: Settings, today: date) -> pd.DataFrame:
+    """The models' holiday terms, for dbt to publish among the features."""
+    months = pd.period_range("1950-01", f"{today.year + 1}-12", freq="M")
+    tables = []
+    for country in {destination.country for destination in settings.destinations.values()}:
+        days = pd.DataFrame(holiday_days(country, months))
+        tables.append(
+            pd.DataFrame(
+                {
+                    "country": country,
+                    "month": months.to_timestamp(),
+                    "easter_days": days.pop("easter"),
+                    "other_holiday_days": days.sum(axis="columns"),
+                }
+            )
+        )
+    return pd.concat(tables)

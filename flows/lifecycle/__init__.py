@@ -1,0 +1,1 @@
+"""What surrounds every run: its record, summary, alerts and artifacts."""

@@ -1,0 +1,1 @@
+"""The origins to forecast from, the jobs that fit there, and the ensemble of the results."""

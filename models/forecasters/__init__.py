@@ -1,0 +1,1 @@
+"""The ensemble's members, a file or a folder for each."""

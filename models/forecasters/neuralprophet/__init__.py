@@ -1,0 +1,1 @@
+"""NeuralProphet. Only `model` loads without torch."""

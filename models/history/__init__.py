@@ -1,0 +1,1 @@
+"""Snapshots of the past, and how they are read."""

@@ -1,0 +1,1 @@
+"""Fetch every source into the store."""

@@ -1,0 +1,123 @@
+"""Measure, month by month, the signs of a bad download. The quality checks set their limits."""
+
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+EARLIEST = pd.Period("1900-01", "M").ordinal
+RANGES = {"visitors": (0, 1e11), "trends": (0, 100), "wikipedia": (0, 1e11)}
+ANY_NUMBER = (-1e15, 1e15)  # corrections make cases negative
+SMALL_COUNT = 100  # below which a tenfold change is common
+SIGNAL_LOSS_ALLOWED = 0.1  # rare keywords flicker in and out of Trends' sample
+BUSY = 10  # on Trends' scale of 100
+
+
+@dataclass(frozen=True)
+class NewDownload:
+    feature: str
+    values: pd.Series
+    previous: pd.Series  # the last good download, if any
+    today: date
+    months_ahead: int = 0  # how far past today it may reach
+    closed: frozenset[pd.Period] = frozenset()
+
+
+def is_well_formed(values: pd.Series) -> bool:
+    return values.index.dtype == "period[M]" and values.dtype.kind in "fiu" and len(values) > 0
+
+
+def examine(candidate: NewDownload) -> pd.DataFrame:
+    """A row for each month, and for each that was lost. Symptoms that do not apply are null."""
+    kind = candidate.feature.partition(":")[0]
+    values = pd.Series(candidate.values.to_numpy(float), candidate.values.index.asi8).sort_index()
+    previous = pd.Series(candidate.previous.to_numpy(), candidate.previous.index.asi8)
+    lost = previous.dropna().index.difference(values.dropna().index)
+    absent = lost.difference(values.index)
+    ordinal = np.concatenate([values.index, absent])
+    value = np.concatenate([values, np.full(len(absent), np.nan)])
+
+    low, high = RANGES.get(kind, ANY_NUMBER)
+    last_allowed = pd.Period(candidate.today, "M").ordinal - 1 + candidate.months_ahead
+    is_misdated = (ordinal < EARLIEST) | (ordinal > last_allowed)
+    is_beyond = (value < low) | (value > high) | (is_misdated & ~np.isnan(value))
+    loss_allowed = 0 if kind == "visitors" else int(SIGNAL_LOSS_ALLOWED * previous.count())
+    symptoms = {
+        "ordinal": ordinal,
+        "value": value,
+        "beyond_range": is_beyond.astype(float),
+        "lost_months": np.isin(ordinal, lost) * float(len(lost) - loss_allowed),
+    }
+    for name in ("missing_share", "leap", "zero_run"):
+        symptoms[name] = np.full(len(ordinal), np.nan)
+
+    is_usable = ~is_beyond & ~is_misdated
+    if is_usable.any():
+        first = ordinal[is_usable].min()
+        steps = ordinal[is_usable] - first
+        series = np.full(steps.max() + 1, np.nan)
+        series[steps] = value[is_usable]
+        months = first + np.arange(len(series))
+        if kind == "visitors":
+            before = previous.reindex(months).to_numpy(float)
+            closed = [month.ordinal - first for month in candidate.closed]
+            symptoms["leap"][is_usable] = _leaps(series, before, closed)[steps]
+            symptoms["missing_share"][len(values) - 1] = _missing_share(series, before)
+        if kind == "trends":
+            was_empty = np.isin(months, previous.index[~(previous > 0)])
+            symptoms["zero_run"][is_usable] = _zero_runs(series, was_empty)[steps]
+    return pd.DataFrame(symptoms)
+
+
+def _missing_share(series: np.ndarray, before: np.ndarray) -> float:
+    """Of the months not already known to be missing, so that one `accept` holds for good."""
+    counted, seen = np.flatnonzero(~np.isnan(series)), np.flatnonzero(~np.isnan(before))
+    if not len(counted):
+        return 1.0
+    is_missing = np.isnan(series[: counted[-1] + 1])
+    if len(seen):
+        is_missing[: seen[-1]] = False
+    return float(is_missing[counted[0] :].mean())
+
+
+def _leaps(series: np.ndarray, before: np.ndarray, closed: list[int]) -> np.ndarray:
+    """For the counts that are news, the factor by which each lies outside all that is usual."""
+    counted = np.flatnonzero(~np.isnan(series))
+    is_first_download = np.isnan(before).all()
+    news = counted[-1:] if is_first_download else counted[series[counted] != before[counted]]
+    # A revised month is judged beside the history as it stood, or a change of units would pass.
+    earlier = np.where(np.isnan(before), series, before)
+    leaps = np.ones(len(series))
+    for step in np.setdiff1d(news, closed):
+        usual = _usual(earlier[:step]) + ([] if np.isnan(before[step]) else [before[step]])
+        if usual and max(series[step], *usual) >= SMALL_COUNT:
+            nearest = np.clip(series[step], min(usual), max(usual))
+            leaps[step] = max(series[step], 1) / max(nearest, 1)
+    return leaps
+
+
+def _usual(history: np.ndarray) -> list[float]:
+    """What the next month might be: as last year, as in most years, or following last month."""
+    same, preceding = history[::-1][11::12][:5], history[::-1][12::12][:5]
+    usual = list(same[:1])
+    if not np.isnan(same).all():
+        usual.append(np.nanmedian(same))
+    is_pair = (preceding > 0) & ~np.isnan(same[: len(preceding)])
+    step = np.median(same[: len(preceding)][is_pair] / preceding[is_pair]) if is_pair.any() else 1
+    usual += list(history[-1:] * step)
+    return [float(value) for value in usual if not np.isnan(value)]
+
+
+def _zero_runs(series: np.ndarray, was_empty: np.ndarray) -> np.ndarray:
+    """The length of each new run of empty months that follows a busy year."""
+    runs = np.zeros(len(series))
+    is_empty = ~(series > 0)
+    for empty, group in groupby(range(len(series)), key=lambda step: is_empty[step]):
+        steps = list(group)
+        year_before = series[max(steps[0] - 12, 0) : steps[0]]
+        is_news = not was_empty[steps[0]]
+        if empty and is_news and len(year_before) == 12 and (year_before >= BUSY).all():
+            runs[steps] = len(steps)
+    return runs

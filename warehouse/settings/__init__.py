@@ -1,0 +1,1 @@
+"""What highseason.toml may hold."""

@@ -1,0 +1,1 @@
+"""The private system of record: downloads, threads, runs, decisions and forecasts."""
