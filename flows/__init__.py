@@ -2,8 +2,6 @@
 
 import os
 
-import models  # noqa: F401  (sets the garbage collector for every command)
-
 # Libraries read these once, when they are first imported.
 os.environ.update(
     DO_NOT_TRACK="1",

@@ -7,9 +7,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
+from flows.cli.forecast_arguments import add_country, add_forecast_arguments
 from flows.cli.sheet_arguments import add_sheet_arguments
 
-LONGEST_HORIZON = 60
 STAGES = ("ingest", "build", "train", "publish")
 
 
@@ -39,7 +39,7 @@ def make_parser() -> Parser:
     init.add_argument("--from", dest="file", type=Path, help="a spreadsheet of visitor counts")
     init.add_argument("--capacity", metavar="N", type=_positive, help="visitors a place can carry")
     init.add_argument("--capacity-per", choices=("month", "day"), default="month")
-    _add_country(init)
+    add_country(init)
     add_sheet_arguments(init)
 
     run = command("run", "run:run", "fetch, build, train and publish once")
@@ -59,14 +59,9 @@ def make_parser() -> Parser:
     form.add_argument("--csv", action="store_true", help="print CSV")
     form.add_argument("--output", metavar="FILE", type=Path, help="save as .csv, .parquet or .xlsx")
 
-    forecast = command("forecast", "file_commands:forecast", "spreadsheet in, forecast out", False)
-    forecast.add_argument("file", metavar="FILE", type=Path)
-    forecast.add_argument("--horizon", metavar="H", type=_horizon, required=True, help="months")
-    forecast.add_argument("--output", metavar="OUT.csv", type=Path, required=True)
-    forecast.add_argument("--signals", metavar="FILE", type=Path, help="such as search interest")
-    forecast.add_argument("--models", default="fast", help="fast (default), all, or names: a,b")
-    _add_country(forecast)
-    add_sheet_arguments(forecast)
+    add_forecast_arguments(
+        command("forecast", "file_commands:forecast", "spreadsheet in, forecast out", False)
+    )
 
     read = command("read", "file_commands:read", "print how a spreadsheet is understood", False)
     read.add_argument("file", metavar="FILE", type=Path)
@@ -85,21 +80,6 @@ def make_parser() -> Parser:
     restore = command("restore", "repairs:restore", "list the store's backups, or bring one back")
     restore.add_argument("backup", metavar="NAME", nargs="?")
     return parser
-
-
-def _add_country(parser: Parser) -> None:
-    def code(text: str) -> str:
-        if not (len(text) == 2 and text.isascii() and text.isalpha()):
-            raise ArgumentTypeError("give a two-letter code, such as US")
-        return text.upper()
-
-    parser.add_argument("--country", metavar="CODE", type=code, help="for its moving holidays")
-
-
-def _horizon(text: str) -> int:
-    if not (text.isdecimal() and 1 <= int(text) <= LONGEST_HORIZON):
-        raise ArgumentTypeError(f"give a number of months from 1 to {LONGEST_HORIZON}")
-    return int(text)
 
 
 def _positive(text: str) -> int:

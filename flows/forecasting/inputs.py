@@ -44,6 +44,8 @@ def _profile(settings: Settings, key: str) -> Profile:
         closed=months_of(destination.closed),
         disrupted=months_of(destination.disrupted),
         undisrupted=months_of(destination.not_disrupted),
+        holidays_of=destination.holidays_of,
+        like=destination.like,
     )
 
 

@@ -21,7 +21,8 @@ class Bpnn(LaggedModel):
         return {"hidden_size": (8, 4, 16), "epochs": (100, 40, 250)}
 
     def fit(self, windows: np.ndarray, changes: np.ndarray) -> Predictor:
-        from models.forecasters.networks import perceptron, seeded, train
+        from models.forecasters.networks import perceptron, train
+        from models.seeding import seeded
 
         assert self.hidden_size and self.epochs
         with seeded(self.seed):

@@ -23,7 +23,8 @@ class Lstm(LaggedModel):
         return {"hidden_size": (16, 8), "epochs": (60, 30, 120)}
 
     def fit(self, windows: np.ndarray, changes: np.ndarray) -> Predictor:
-        from models.forecasters.networks import Recurrent, seeded, train
+        from models.forecasters.networks import Recurrent, train
+        from models.seeding import seeded
 
         assert self.hidden_size and self.epochs
         with seeded(self.seed):

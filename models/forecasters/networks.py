@@ -1,8 +1,5 @@
 """The torch side of the BPNN and the LSTM. Import it inside functions: torch is slow to load."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 import torch
 from torch import nn
@@ -10,14 +7,6 @@ from torch import nn
 from models.forecasters.lagged import Predictor
 
 PRIOR_STRENGTH = 2.0  # of the weight penalty, in samples
-
-
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Repeatable draws, and the caller's generator left as it was."""
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed)
-        yield
 
 
 def perceptron(inputs: int, hidden_size: int) -> nn.Module:

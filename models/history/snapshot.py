@@ -24,6 +24,12 @@ class Profile:
     closed: tuple[pd.Period, ...] = ()  # past or planned
     disrupted: tuple[pd.Period, ...] = ()
     undisrupted: tuple[pd.Period, ...] = ()  # where a detected disruption is dismissed
+    holidays_of: tuple[str, ...] = ()  # its visitors' home countries
+    like: str | None = None  # the destination whose season it borrows while it is new
+
+    @property
+    def holiday_countries(self) -> tuple[str, ...]:
+        return tuple(sorted({*self.holidays_of, *filter(None, [self.country])}))
 
 
 @dataclass(frozen=True, eq=False)

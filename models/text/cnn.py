@@ -7,7 +7,7 @@ import torch
 from gensim.models import Word2Vec
 from torch import nn
 
-from models.forecasters.networks import seeded
+from models.seeding import seeded
 
 DENSE_SIZE = 16
 DROPOUT = 0.5

@@ -123,7 +123,9 @@ def test_a_folder_that_is_no_project_names_the_remedy(tmp_path, capsys):
 
 def test_light_commands_import_no_heavy_library():
     heavy = "{'pandas', 'prefect', 'dbt', 'torch', 'great_expectations'}"
-    code = f"import sys, flows.cli, flows.query, flows.status; print({heavy} & set(sys.modules))"
+    code = (
+        f"import sys, flows.cli, flows.cli.sql, flows.cli.status; print({heavy} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

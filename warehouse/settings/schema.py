@@ -18,9 +18,11 @@ from warehouse.sources.trends import GoogleTrends
 from warehouse.sources.trends_export import TrendsExport
 from warehouse.sources.who import WhoCases
 from warehouse.sources.wikipedia import WikipediaViews
+from warehouse.spreadsheets.options import as_list
 from warehouse.toml_table import TomlTable, nearest
 
 Key = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+Country = Annotated[str, StringConstraints(pattern="^[A-Z]{2}$")]
 ModelSettings = dict[str, dict[str, Any]]  # by model; the models themselves check these
 
 
@@ -52,7 +54,9 @@ Trends = Annotated[Source, _one_of(GoogleTrends, file=TrendsExport, keywords=Goo
 class Destination(TomlTable):
     visitors: Visitors
     name: str | None = None
-    country: str | None = Field(default=None, pattern="^[A-Z]{2}$")
+    country: Country | None = None
+    holidays_of: Annotated[tuple[Country, ...], BeforeValidator(as_list)] = ()  # visitors' homes
+    like: Key | None = None  # the destination whose season it has, until it shows its own
     language: str = Field(default="en", pattern="^[a-z]{2}$")  # of its forums
     cases: WhoCases | None = None
     trends: Trends | None = None
@@ -109,6 +113,9 @@ class Settings(TomlTable):
     def _check_references(self) -> Self:
         named = {f"groups.{key}": group.members for key, group in self.groups.items()}
         named |= {f"scenarios.{key}": s.destinations for key, s in self.scenarios.items()}
+        named |= {
+            f"destinations.{k}.like": (d.like,) for k, d in self.destinations.items() if d.like
+        }
         for place, keys in named.items():
             for key in set(keys) - self.destinations.keys():
                 guess = nearest(key, self.destinations)

@@ -12,7 +12,7 @@ import pandas as pd
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
 
-from models.forecasters.networks import seeded
+from models.seeding import seeded
 
 if TYPE_CHECKING:
     from models.forecasters.neuralprophet.model import NeuralProphet
