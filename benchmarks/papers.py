@@ -15,7 +15,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks.harness import counts_of, cut, history_from, print_table, shared_counts, shared_file
-from models.backtest.jobs import local_pool
+from models.backtest.pool import local_pool
 from models.forecasters.arima import Arima, Arimax, Sarima, Sarimax
 from models.forecasters.bpnn import Bpnn
 from models.forecasters.lstm import Lstm

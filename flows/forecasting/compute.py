@@ -9,7 +9,8 @@ from typing import Any
 
 from joblib import parallel_config
 
-from models.backtest.jobs import Runner, code_version, local_pool
+from models.backtest.jobs import Runner, code_version
+from models.backtest.pool import local_pool
 from warehouse.errors import HighseasonError
 from warehouse.export import replacing
 from warehouse.project import Project

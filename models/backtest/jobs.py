@@ -2,7 +2,6 @@
 
 import faulthandler
 import os
-import threading
 import time
 import warnings
 from collections import Counter
@@ -15,15 +14,13 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from joblib import Parallel, cpu_count, delayed, parallel_config
-from joblib.externals.loky import process_executor
+from joblib import Parallel, delayed
 
+from models.backtest.pool import local_pool
 from models.history.snapshot import History
 from models.model import UnavailableError
 
-MOST_WORKERS = 8  # each may hold a gigabyte of weights
-WORKER_GROWTH = 2 * 10**9  # bytes
-CRASHES_ALLOWED = 3  # then a model is given up for the run
+CRASHES_ALLOWED = 3  # then a model is given up for the run; a judgement
 
 
 @cache
@@ -76,31 +73,6 @@ def _attempt(index: int, job: Job, timeout: float) -> tuple[int, JobResult]:
         finally:
             faulthandler.cancel_dump_traceback_later()
     return index, replace(outcome, seconds=time.perf_counter() - started)
-
-
-def _prepare_worker(parent: int) -> None:
-    # Loky takes a loaded model for a leak, and would restart the worker after every such job.
-    process_executor._MAX_MEMORY_LEAK_SIZE = WORKER_GROWTH
-
-    def watch() -> None:
-        """A killed run would otherwise leave its workers behind."""
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def local_pool(workers: int | None = None) -> AbstractContextManager[Any]:
-    # With a single worker, joblib would run fits in this process, where a crash ends the run.
-    count = max(2, workers or min(cpu_count(), MOST_WORKERS))
-    return parallel_config(
-        "loky",
-        n_jobs=count,
-        inner_max_num_threads=1,
-        initializer=_prepare_worker,
-        initargs=(os.getpid(),),
-    )
 
 
 @dataclass

@@ -87,7 +87,7 @@ class Destination(TomlTable):
 
 
 class Compute(TomlTable):
-    workers: int | None = Field(default=None, ge=2)
+    workers: int | None = Field(default=None, ge=1)
     fit_timeout: float = Field(default=900, gt=0)  # seconds
     dask_scheduler: str | None = None
 
