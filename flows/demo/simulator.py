@@ -38,7 +38,7 @@ def simulate(folder: Path, today: date) -> None:
 
     since_shock = steps - (past - SHOCK_AGE)
     shock = np.where(since_shock >= 0, 0.9 * np.exp(-since_shock.clip(min=0) / 7), 0)
-    easter = np.exp(0.012 * holiday_days(None, months)["easter"])
+    easter = np.exp(0.012 * holiday_days((), months)["easter"])
     # Demand wanders, and the signals see where it has gone before the late counts do.
     wander = np.exp(np.cumsum(random.normal(0.002, 0.025, len(months))))
     demand = wander * season(0.3) * easter * (1 - shock)

@@ -58,7 +58,7 @@ def calendar_table(settings: Settings, today: date) -> pd.DataFrame:
     months = pd.period_range("1950-01", f"{today.year + 1}-12", freq="M")
     tables = []
     for country in {destination.country for destination in settings.destinations.values()}:
-        days = pd.DataFrame(holiday_days(country, months))
+        days = pd.DataFrame(holiday_days((country,) if country else (), months))
         tables.append(
             pd.DataFrame(
                 {

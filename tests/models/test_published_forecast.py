@@ -92,7 +92,7 @@ def test_a_disruption_can_be_declared_and_dismissed():
 @pytest.mark.parametrize(("country", "busier"), [("FR", "2024-03"), ("RS", "2024-05")])
 def test_the_forecast_moves_with_the_countrys_easter(country, busier):
     months = pd.period_range(START, periods=156)
-    days = holiday_days(country, months)["easter"]
+    days = holiday_days((country,), months)["easter"]
     assert days[months == busier] > 0
     truth = seasonal_counts(156, noise=0) * np.exp(0.03 * days)
     counts = seasonal_counts(144, noise=0.02) * np.exp(0.03 * days[:144])
@@ -133,7 +133,7 @@ def test_a_constant_series_stays_constant():
 
 
 def test_the_components_add_up_and_easter_is_in_the_calendar():
-    days = holiday_days("FR", pd.period_range(START, periods=144))["easter"]
+    days = holiday_days(("FR",), pd.period_range(START, periods=144))["easter"]
     history = history_of(seasonal_counts(144, noise=0.02) * np.exp(0.03 * days), country="FR")
     parts = pd.DataFrame(explain(history, median(history))).pivot(
         index="month", columns="term", values="value"

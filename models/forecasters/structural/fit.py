@@ -102,7 +102,7 @@ def fit_structure(history: History) -> Structure:
     season = _usual_season(usual, length)
     noisiness = np.exp(-QUIET_MONTH_NOISE * season)
     variance = _surprise_variance(calm)
-    days = calendar_terms(history.profile.country, history.start + skipped, length)
+    days = calendar_terms(history.profile.holiday_countries, history.start + skipped, length)
     leap_day = LEAP_DAY * days.pop("leap_day")
     calendar = {
         name: Part(
