@@ -5,9 +5,12 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from warehouse.errors import HighseasonError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 XLSX_ROWS = 1_048_575
@@ -40,6 +43,17 @@ def write_csv(out: TextIO, columns: Sequence[str], rows: Rows) -> None:
 def save_csv(path: Path, columns: Sequence[str], rows: Rows) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as out:
         write_csv(out, columns, rows)
+
+
+def save_table(path: Path, table: "pd.DataFrame") -> None:
+    """Save as Parquet or xlsx if the name ends so, and otherwise as CSV."""
+    if path.suffix.lower() == ".parquet":
+        with replacing(path) as draft:
+            table.to_parquet(draft, index=False)
+        return
+    rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
+    save = save_xlsx if path.suffix.lower() == ".xlsx" else save_csv
+    save(path, list(table.columns), rows)
 
 
 def save_xlsx(path: Path, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

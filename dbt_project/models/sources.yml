@@ -25,6 +25,7 @@ sources:
       - name: scenario_forecasts
       - name: explanations
       - name: disruptions
+      - name: forecast_notes
       - name: keywords
       - name: signal_value
       - name: topics

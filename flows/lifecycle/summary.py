@@ -21,20 +21,7 @@ NOTES = (
     from source_status join settings.sources using (destination, source)
     where source = 'visitors' and age_months > lag + 2 order by all
     """,
-    """
-    select distinct destination, 'a simple forecast, from under 24 months of counts'
-    from forecasts where is_short_history order by all
-    """,
-    """
-    select distinct destination, 'months that never have a count are taken to be closed'
-    from visitors group by destination, month(month)
-    having count(*) >= 2 and count(visitors) = 0 order by all
-    """,
-    """
-    select destination, 'its counts are off their usual path, and the forecast expects '
-        || 'that to fade slowly; if it is over, list those months in `not_disrupted`'
-    from disruptions where is_ongoing order by all
-    """,
+    "select destination, note from forecast_notes where not needs_attention",
 )
 
 
@@ -85,6 +72,7 @@ def summarise(project: Project, run: Run) -> Summary:
             "where run_id = ? and failed_fits > 0",
             run.run_id,
         )
+        problems += lines("select destination, note from forecast_notes where needs_attention")
         notes = [line for query in NOTES for line in lines(query)]
         drifting = build.execute(
             "select destination from destinations where is_drifting"

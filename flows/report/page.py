@@ -32,6 +32,6 @@ def render(publication: Publication) -> str:
         lstrip_blocks=True,
     )
     formats = (wording.rounded, wording.signed, wording.percent, wording.chance, wording.month_name)
-    templates.filters |= {each.__name__: each for each in formats}
+    templates.filters |= {each.__name__: each for each in (*formats, wording.sentence)}
     templates.globals |= {"charts": charts, "wording": wording}
     return templates.get_template("report.html").render(vars(publication))

@@ -17,7 +17,7 @@ QUERIES = {
     """,
     "forecasts": """
         select destination, month, forecasts.forecast, q05, q10, q90, q95, change, is_nowcast,
-            is_short_history, is_backtested, capacity, probability, expected_excess
+            is_backtested, capacity, probability, expected_excess
         from forecasts left join capacity_risk using (destination, month) order by month
     """,
     "years": "from annual_forecasts order by year",
@@ -58,6 +58,7 @@ QUERIES = {
         group by all order by share desc
     """,
     "disruptions": "from disruptions order by first_month",
+    "notes": "from forecast_notes order by needs_attention desc, kind, note",
     "scenarios": """
         select destination, scenario, sum(difference) as difference
         from scenario_forecasts group by all order by scenario

@@ -37,6 +37,10 @@ def month_name(month: date | None) -> str:
     return f"{month:%b %Y}" if month else "–"
 
 
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:].removesuffix('.')}."
+
+
 def months_at_risk(place: Row) -> list[Row]:
     return [m for m in place.forecasts if (m.probability or 0) >= AT_RISK and not m.is_nowcast]
 

@@ -4,6 +4,10 @@ select
     last_month,
     direction,
     is_declared,
-    is_ongoing
+    is_ongoing,
+    kind,
+    description,
+    change,
+    probability
 from {{ standing('disruptions') }}
 order by destination, first_month

@@ -21,6 +21,18 @@ models:
       - {name: direction, data_type: varchar, description: up or down.}
       - {name: is_declared, data_type: boolean, description: Whether the settings declare it; otherwise it was detected.}
       - {name: is_ongoing, data_type: boolean, description: Whether it includes the last count.}
+      - {name: kind, data_type: varchar, description: "How it was read: one_off, spell, step, collapse, closure, seasonal_closure or not_yet_open."}
+      - {name: description, data_type: varchar, description: That reading in plain words.}
+      - {name: change, data_type: double, description: The distance from the usual path; -0.4 is 40% below it.}
+      - {name: probability, data_type: double, description: "The chance that this reading is the right one, from 0 to 1."}
+
+  - name: forecast_notes
+    description: One row per destination and note. What a reader of its forecast should know.
+    columns:
+      - *destination
+      - {name: kind, data_type: varchar, description: What the note is about.}
+      - {name: note, data_type: varchar, description: "The note in plain words, with the setting that settles it, if one does."}
+      - {name: needs_attention, data_type: boolean, description: "Whether someone should look into it, which makes the run degraded."}
 
   - name: keywords
     description: One row per destination and search keyword that has usable Trends data.
