@@ -95,7 +95,7 @@ def _set_aside_if_written(path: Path, store: Store) -> Path | None:
             return None
         is_ours = store.execute(
             "from store.runs where published_hash = ?", [_hash(path)]
-        ).fetchone()
+        ).fetchall()
         if is_ours and not _is_open_for_writing(path):
             return None
     aside = path.with_stem(f"{path.stem}-set-aside-{clock.now():%Y%m%dT%H%M%S%f}")

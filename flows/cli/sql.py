@@ -18,7 +18,7 @@ ROWS_SHOWN = 200
 
 def sql(options: Namespace) -> None:
     with open_published(Project(options.project)) as published:
-        if published.execute("from destinations where is_simulated").fetchone():
+        if published.execute("from destinations where is_simulated limit 1").fetchall():
             say("This project's data is simulated.")
         try:
             result = published.sql(options.query)

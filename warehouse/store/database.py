@@ -47,7 +47,7 @@ def _format_version(project: Project) -> int:
         return 0
     try:
         with duckdb.connect(project.store_file, read_only=True, config=OFFLINE) as store:
-            if not store.execute("from duckdb_tables()").fetchone():
+            if not store.execute("from duckdb_tables()").fetchall():
                 return 0
             return one(store, "select version from store.format")
     except duckdb.Error as error:
@@ -117,6 +117,6 @@ def append(store: Store, table: str, rows: pd.DataFrame) -> None:
 
 
 def one(store: Store, query: str, *parameters: Any) -> Any:
-    """The first value of the first row; None if there is no row."""
-    row = store.execute(query, parameters).fetchone()
-    return row[0] if row else None
+    """Return the first value of the first row, or None if there is no row."""
+    rows = store.execute(query, parameters).fetchall()
+    return rows[0][0] if rows else None

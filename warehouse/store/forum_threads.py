@@ -57,12 +57,15 @@ class ThreadStore:
         self._key = {"destination": request.destination, "source": request.source}
 
     def progress(self) -> Progress:
-        row = self._run(
+        rows = self._run(
             f"""select complete_through, (bookmark ->> 'began_on')::date, bookmark -> 'cursor'
             from store.forum_progress where {OURS} and listing = $listing""",
             listing=self._listing,
-        ).fetchone()
-        return Progress(row[0], row[1], json.loads(row[2] or "null")) if row else Progress()
+        ).fetchall()
+        if not rows:
+            return Progress()
+        complete_through, began_on, cursor = rows[0]
+        return Progress(complete_through, began_on, json.loads(cursor or "null"))
 
     def mark(self, progress: Progress) -> None:
         bookmark = {"began_on": str(progress.began_on), "cursor": progress.cursor}
@@ -77,7 +80,7 @@ class ThreadStore:
         )
 
     def has_threads(self) -> bool:
-        return bool(self._run(f"select 1 from store.posts where {OURS} limit 1").fetchone())
+        return bool(self._run(f"select 1 from store.posts where {OURS} limit 1").fetchall())
 
     def add(self, page: Page, first_day: pd.Timestamp, is_backfill: bool) -> pd.Series:
         """Keep the page and its new or changed threads. Returns, by their ids, which are new."""

@@ -11,7 +11,7 @@ def keep_payload(store: DuckDBPyConnection, payload: bytes) -> str:
     digest = sha256(payload).hexdigest()
     if not store.execute(
         "from store.payloads select 1 where payload_hash = ?", [digest]
-    ).fetchone():
+    ).fetchall():
         body = gzip.compress(payload, compresslevel=3, mtime=0)
         store.execute("insert into store.payloads values (?, ?)", [digest, body])
     return digest

@@ -55,10 +55,10 @@ def load_run(store: Store, run_id: int) -> Run:
     query = (
         "select run_id, as_of, is_replay from store.runs where run_id = ? and finished_at is null"
     )
-    row = store.execute(query, [run_id]).fetchone()
-    if row is None:
+    rows = store.execute(query, [run_id]).fetchall()
+    if not rows:
         raise HighseasonError(f"run {run_id} is not open; leave run_id empty")
-    return Run(*row)
+    return Run(*rows[0])
 
 
 def finish_run(store: Store, run: Run, verdict: Verdict, summary: str) -> None:
