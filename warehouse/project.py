@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from warehouse.settings.schema import Settings
 
 SETTINGS_FILE = "highseason.toml"
+UNUSABLE_MARKS = "?\\"  # DuckDB takes these for a URL's query and a path separator
 
 
 class Project:
@@ -22,6 +23,10 @@ class Project:
             raise HighseasonError(
                 f"there is no {SETTINGS_FILE} in {self.folder}; "
                 "pass --project DIR, or make a project with `highseason init DIR`"
+            )
+        if mark := next((mark for mark in UNUSABLE_MARKS if mark in str(self.folder)), None):
+            raise HighseasonError(
+                f'DuckDB cannot write to a path with "{mark}" in it; rename or move {self.folder}'
             )
         self.published_file = self.folder / "warehouse.duckdb"
         self.reports = self.folder / "reports"

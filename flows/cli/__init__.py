@@ -13,6 +13,8 @@ from warehouse.errors import one_line
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options: Namespace = make_parser().parse_args(arguments)
+    # Or the Python processes that we start would import from the working folder first.
+    os.environ["PYTHONSAFEPATH"] = "1"
     try:
         code = resolve_name(f"flows.cli.{options.handler}")(options) or 0
         sys.stdout.flush()

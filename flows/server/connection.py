@@ -9,8 +9,9 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
+from flows.server.prefect_internals import flush_logs_and_events
 from warehouse.errors import HighseasonError
 from warehouse.project import Project, is_held
 
@@ -42,10 +43,12 @@ class Server:
             # By default any web page that the operator visits could start runs.
             "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": self.url,
         }
+        # Prefect would put the path into this URL unescaped.
+        database = f"sqlite+aiosqlite:///{quote(os.fsencode(self.log.with_name('prefect.db')))}"
         with listener, self.log.open("w") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "flows.server.process", str(listener.fileno())],
-                env=os.environ | settings,
+                env={"PREFECT_SERVER_DATABASE_CONNECTION_URL": database} | os.environ | settings,
                 pass_fds=[listener.fileno()],
                 stdin=subprocess.PIPE,
                 stdout=log,
@@ -94,7 +97,8 @@ def own_server(project: Project, host: str, port: int, has_ui: bool) -> Iterator
     try:
         yield server
     finally:
-        _flush_to_server()
+        flush_logs_and_events(STOP_TIMEOUT)
+        time.sleep(0.2)  # for the server to queue the last events for its database
         server.stop()
 
 
@@ -102,12 +106,3 @@ def use_own_home(project: Project, settings: Mapping[str, str]) -> None:
     os.environ.update(settings, PREFECT_HOME=str(project.private / "prefect"))
     if SERVER_AUTH in os.environ:
         os.environ[CLIENT_AUTH] = os.environ[SERVER_AUTH]
-
-
-def _flush_to_server() -> None:
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
-
-    APILogWorker.drain_all(timeout=STOP_TIMEOUT)
-    EventsWorker.drain_all(timeout=STOP_TIMEOUT)
-    time.sleep(0.2)  # the server has the last events, but has yet to queue them for its database

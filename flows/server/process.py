@@ -7,14 +7,13 @@ import time
 from threading import Thread
 
 from flows.server.connection import STOP_TIMEOUT
+from flows.server.prefect_internals import server_app
 
 
 def main() -> None:
     import uvicorn
-    from prefect.server.api.server import create_app
 
-    has_ui = os.environ["PREFECT_SERVER_UI_ENABLED"] == "True"
-    app = create_app(ephemeral=not has_ui, final=True)
+    app = server_app(has_ui=os.environ["PREFECT_SERVER_UI_ENABLED"] == "True")
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3))
 
     def end_with_parent() -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from contextlib import suppress
+from contextlib import chdir, suppress
 from hashlib import sha256
 from uuid import UUID
 
@@ -28,7 +28,12 @@ SILENT_ROUNDS = 3  # of the server, after which `serve` ends so that a superviso
 
 
 def keep_schedule(project: Project) -> None:
-    with suppress(asyncio.CancelledError):
+    """Serve the project's deployments until a signal comes or the server stops answering."""
+    # Prefect imports a flow with the working folder first on the path, where a user's own
+    # `models` or `flows` would hide ours.
+    empty = project.private / "serving"
+    empty.mkdir(exist_ok=True)
+    with chdir(empty), suppress(asyncio.CancelledError):
         asyncio.run(_keep(project))
     print("Stopped.")
 
