@@ -63,8 +63,11 @@ def feast_dates(name: str, church: Church) -> np.ndarray:
     """The dates from which a feast's days of travel are counted, in all of `YEARS`."""
     table = FEASTS[name].dates
     if table is None:
-        method = EASTER_ORTHODOX if church == "orthodox" else EASTER_WESTERN
-        return np.array([easter(year, method) for year in YEARS], "datetime64[D]")
+        sundays = [
+            easter(year, EASTER_ORTHODOX if church == "orthodox" else EASTER_WESTERN)
+            for year in YEARS
+        ]
+        return np.array(sundays, "datetime64[D]")
     return np.array([day for year in YEARS for day in _dates_in(year, table)], "datetime64[D]")
 
 
