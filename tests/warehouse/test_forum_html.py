@@ -27,7 +27,7 @@ from tests.warehouse.made_up_forum import (
     tripadvisor,
 )
 from warehouse.errors import HighseasonError
-from warehouse.sources.records import tidy
+from warehouse.spreadsheets.words import tidy
 
 NO_ROBOTS = Answer(status=404)
 PAGE = listing_html(threads_of(3), "/ShowForum-g1-i2-o20-Town.html")

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from warehouse.errors import HighseasonError
-from warehouse.sources.records import read_counts, read_days, read_records, tidy
+from warehouse.sources.records import read_counts, read_days, read_records
+from warehouse.spreadsheets.words import tidy
 
 CELLS = st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from(',;"\n\t|'))
 FORMATS = ["%Y-%m-%d", "%Y/%m/%d 23:59", "%Y-%m-%dT01:02:03.5+02:00", "%d/%m/%Y", "%m/%d/%Y"]
@@ -46,6 +47,35 @@ def test_an_ambiguous_day_needs_a_format(date_format):
 def test_what_is_not_a_day_is_refused(texts):
     with pytest.raises(HighseasonError, match="as a date"):
         read_days(pd.Series(texts), "f")
+
+
+@pytest.mark.parametrize(
+    ("text", "date_format"),
+    [
+        ("3. April 2020, 10:15", None),
+        ("3 de abril de 2020", None),
+        ("3. Apr 2020, 10:15", "%d. %b %Y, %H:%M"),
+        ("3 avril 2020", "%d %B %Y"),
+        ("Fri 20/04/03", "%y/%m/%d"),
+        ("03042020", "%d%m%Y"),
+        ("Posted 03.04.2020, 10:15", "Posted %d.%m.%Y, %H:%M"),
+        ("2020-04-03", "%m/%d/%Y"),
+    ],
+)
+def test_a_day_is_read_in_any_language_or_in_its_format(text, date_format):
+    assert read_days(pd.Series([text]), "f", date_format)[0] == pd.Timestamp("2020-04-03")
+
+
+def test_a_month_that_differs_by_language_is_read_only_beside_one_that_shows_it():
+    with pytest.raises(HighseasonError, match="as a date"):
+        read_days(pd.Series(["5 lip 2020"]), "f")  # July in Poland, June in Croatia
+    assert read_days(pd.Series(["5 lip 2020", "5 sty 2020"]), "f")[0].month == 7
+
+
+@pytest.mark.parametrize("text", ["1.5", "1,234.5", "1.2k", "9" * 16])
+def test_what_is_not_a_whole_number_is_refused(text):
+    with pytest.raises(HighseasonError, match="is not a whole number"):
+        read_counts(pd.Series([text]), "f")
 
 
 def test_a_message_shows_the_date_but_no_name_beside_it():

@@ -55,6 +55,11 @@ def test_a_year_of_month_names_is_read_in_each_language(language, pattern):
     assert [stamps.get(text) for text in texts] == [Stamp(2024, month) for month in range(1, 13)]
 
 
+def test_a_month_spelt_with_the_letters_of_flags_is_not_a_flagged_year(tmp_path):
+    path = write(tmp_path, "month,n\n2024 aug,1\n2024 sep,2\n2024 okt p,3\n2024 des,4")
+    assert list(counts(path)) == ["2024-08", "2024-09", "2024-10", "2024-12"]
+
+
 def test_day_and_month_in_doubt_need_a_setting(tmp_path):
     path = write(tmp_path, "date,n\n03/04/2020,1\n04/05/2020,2")
     with refusal("'03/04/2020'.*`day_first`"):

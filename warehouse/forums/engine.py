@@ -11,8 +11,8 @@ import pandas as pd
 from pydantic import Field
 
 from warehouse.http.client import Site, Url
-from warehouse.sources.records import tidy
 from warehouse.sources.source import Context
+from warehouse.spreadsheets.words import tidy
 from warehouse.toml_table import Month, TomlTable
 
 THREAD_COLUMNS = ["thread_id", "title", "posted_on", "replies"]  # and never an author

@@ -15,8 +15,10 @@ from warehouse.errors import HighseasonError
 from warehouse.forums.engine import Page, WebEngine
 from warehouse.http.client import Site
 from warehouse.http.transport import Reply
-from warehouse.sources.records import CLOCK, read_counts, read_days, tidy
+from warehouse.sources.records import read_counts, read_days
 from warehouse.sources.source import Context
+from warehouse.spreadsheets.dates import CLOCK
+from warehouse.spreadsheets.words import tidy
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode

@@ -1,38 +1,26 @@
 """Long tables of dated records, such as case reports and forum threads, read from text."""
 
-import calendar
 import csv
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from datetime import date, datetime
+from datetime import date
 from itertools import islice
 from typing import TextIO
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from warehouse.errors import HighseasonError
+from warehouse.spreadsheets.dates import CLOCK, Dates, read_formatted
+from warehouse.spreadsheets.delimited import DELIMITERS, split_rows
+from warehouse.spreadsheets.month_names import ENGLISH_MONTHS
+from warehouse.spreadsheets.numbers import read_whole_number
+from warehouse.spreadsheets.words import tidy
 
 HEADER_WITHIN_LINES = 20
 BATCH_ROWS = 20_000
 STRINGS = "string[pyarrow]"
-CLOCK = r"(?i)(?:T|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]m)?\s*(?:Z|UTC|GMT|[+-][\d:]+)?"
-FILLER = re.compile(r"(?i)\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\bat\b|(?<=\d)(?:st|nd|rd|th)\b")
-ISO_DATE = "%Y %m %d"
-PLAIN_DATES = (ISO_DATE, "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d %b %y")
-DAY_FIRST = (*PLAIN_DATES, "%d %m %Y", "%d %m %y")
-MONTH_FIRST = (*PLAIN_DATES, "%m %d %Y", "%m %d %y")
-MONTH_WORDS = {word.lower() for word in (*calendar.month_name, *calendar.month_abbr)}
-GROUPED_NUMBER = re.compile(r"-?[1-9]\d{0,2}(?:[,.'’\s]\d{3}){1,4}")
-PLAIN_NUMBER = re.compile(r"(-?\d{1,15})(?:[.,]00?)?")
-NO_NUMBER = {"", "-", "–", "—", "n/a", "na", "nan", "null"}
-
-
-def tidy(text: str) -> str:
-    """One spelling for texts that look alike: composed accents and single plain spaces."""
-    return " ".join(normalize("NFC", text).split())
+YEARS = range(1970, 2200)  # a record dated otherwise is a misreading
 
 
 def _squash(heading: str) -> str:
@@ -76,8 +64,8 @@ def _find_header(
     fewest_missing = [column for column in headings if column not in optional]
     for number in range(1, HEADER_WITHIN_LINES + 1):
         line = text.readline(csv.field_size_limit())
-        for delimiter in ",;\t|":
-            header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        for delimiter in DELIMITERS:
+            header = next(split_rows([line], delimiter))
             squashed = [_squash(heading) for heading in header]
             found = {
                 column: squashed.index(_squash(choice))
@@ -93,7 +81,7 @@ def _find_header(
 
 
 def _rows(text: TextIO, delimiter: str, width: int, above: int, name: str) -> Iterator[list[str]]:
-    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = split_rows(text, delimiter, strict=True)
     try:
         for row in reader:
             if not "".join(row).strip():
@@ -109,15 +97,9 @@ def _rows(text: TextIO, delimiter: str, width: int, above: int, name: str) -> It
 
 
 def read_days(texts: pd.Series, name: str, date_format: str | None = None) -> pd.Series:
-    """The day in each text, as written. All must agree on the order of day and month."""
-    codes, distinct = texts.str.replace(CLOCK, " ", regex=True).factorize()
-    if date_format:
-        formats = [_words(_without_clock(date_format)), ISO_DATE]
-        readings = [[_read_day(text, formats) for text in distinct]]
-    else:
-        readings = [[_read_day(text, DAY_FIRST) for text in distinct]]
-        if any(re.match(r"\s*\d\d?\W+\d", text) for text in distinct):
-            readings.append([_read_day(text, MONTH_FIRST) for text in distinct])
+    """The day in each text, in its own time zone. All must agree on the order of day and month."""
+    codes, distinct = texts.str.replace(CLOCK, " ", regex=True).str.strip().factorize()
+    readings = _readings(distinct.tolist(), date_format)
     whole = [days for days in readings if None not in days]
     if not whole:
         code = min(readings, key=lambda days: days.count(None)).index(None)
@@ -134,27 +116,23 @@ def read_days(texts: pd.Series, name: str, date_format: str | None = None) -> pd
     return pd.Series(pd.to_datetime(whole[0])[codes], texts.index)
 
 
-def _without_clock(date_format: str) -> str:
-    return re.sub(r"T?%[HI]\W%M(\W%S)?(\W%f)?\s*(%p)?\s*(%[zZ]|Z)?", " ", date_format)
-
-
-def _words(text: str) -> str:
-    return " ".join(re.split(r"[\s,./-]+", re.sub("%[aA]", "", FILLER.sub("", text)))).strip()
-
-
-def _read_day(text: str, formats: Sequence[str]) -> date | None:
-    words = _words(text)
-    for date_format in formats:
-        with suppress(ValueError, re.error):
-            day = datetime.strptime(words, date_format).date()
-            return day if 1970 <= day.year < 2200 else None
-    return None
+def _readings(texts: list[str], date_format: str | None) -> list[list[date | None]]:
+    """The texts as days: in the given format, or else with the day first and the month first."""
+    by_day, by_month = orders = Dates(texts).in_both_orders()
+    readings = [[stamps.get(text) for text in texts] for stamps in orders]
+    if date_format:
+        certain = dict(by_day.items() & by_month.items())  # such as ISO dates among the others
+        readings = [[read_formatted(text, date_format) or certain.get(text) for text in texts]]
+    return [
+        [date(*stamp) if stamp and stamp.day and stamp.year in YEARS else None for stamp in stamps]
+        for stamps in readings
+    ]
 
 
 def read_counts(texts: pd.Series, name: str) -> pd.Series:
     """Whole numbers as floats, NaN where there is none. Any separator groups thousands."""
     codes, distinct = texts.factorize()
-    counts = [_read_count(text) for text in distinct]
+    counts = [read_whole_number(text) for text in distinct]
     if None in counts:
         code = counts.index(None)
         raise HighseasonError(
@@ -164,22 +142,11 @@ def read_counts(texts: pd.Series, name: str) -> pd.Series:
     return pd.Series(np.array(counts, dtype=float)[codes], texts.index)
 
 
-def _read_count(text: str) -> float | None:
-    text = text.replace("−", "-")
-    if text.lower() in NO_NUMBER:
-        return np.nan
-    if GROUPED_NUMBER.fullmatch(text):
-        return int(re.sub(r"[^-\d]", "", text))
-    if plain := PLAIN_NUMBER.fullmatch(text):
-        return int(plain[1])
-    return None
-
-
 def _masked(text: str) -> str:
-    """Fit for a message. Messages are stored, and a misplaced cell may hold an author's name."""
+    """A cell without its words, but for months: messages are stored, and it may name an author."""
     words = re.sub(
         r"\S*[^\W\d]\S*",
-        lambda word: word[0] if re.sub(r"[\W\d]", "", word[0].lower()) in MONTH_WORDS else "…",
+        lambda word: word[0] if re.sub(r"[\W\d]", "", word[0].lower()) in ENGLISH_MONTHS else "…",
         text[:60],
     )
     return " ".join(words.split())

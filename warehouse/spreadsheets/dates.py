@@ -3,6 +3,8 @@
 import re
 from calendar import monthrange
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 
 from warehouse.errors import HighseasonError
@@ -14,11 +16,17 @@ FIRST_YEAR, LAST_YEAR = 1800, 2199
 ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 LONGEST = 60
 
-_FLAGGED = re.compile(rf"(?:(?<=\d)|\s|(?=[^a-zA-Z]))(?:{FLAG}|\(?(?i:provisional|prov\.?)\)?)$")
+# A time of day. Arrow matches it too, in large files, and knows no look-ahead.
+CLOCK = (
+    r"(?i)(?:T|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*[ap]m)?(?:\s*(?:Z|UTC|GMT|[+-][\d:]+))?\b"
+)
+
+_FLAGGED = re.compile(  # "sep" and "des" are months, though spelt with the letters of flags
+    rf"(?:(?<=\d)|\s|(?=[^a-zA-Z]))(?!sep|des)(?:{FLAG}|\(?(?i:provisional|prov\.?)\)?)$"
+)
 _PLAINLY_A_NUMBER = re.compile(r"\d{0,5}|\d{7}|\d+,[\d,]+")  # spares most cells a closer look
-_CLOCK = re.compile(r"[ t]\d\d?:\d\d(:\d\d)?(\.\d+)? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?$")
 _FILLER = re.compile(
-    r"m|mm|d|de|del|of|st|nd|rd|th|er|г|r|年|月|日"
+    r"m|mm|d|de|del|of|at|st|nd|rd|th|er|г|r|年|月|日"
     r"|(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?"
 )
 _YEAR = re.compile(r"\D*?((?:18|19|20|21)\d\d)(?: ?[-–/] ?(\d\d|\d{4}))?\D*")
@@ -72,7 +80,7 @@ class _Parts(NamedTuple):
 def _split(text: str) -> _Parts | None:
     if len(text) > LONGEST or _PLAINLY_A_NUMBER.fullmatch(text):
         return None
-    text = _CLOCK.sub("", fold(unflagged(text)))
+    text = re.sub(CLOCK, " ", fold(unflagged(text))).strip()
     words = [word for word in re.findall(r"[^\W\d_]+", text) if not _FILLER.fullmatch(word)]
     numbers = re.findall(r"\d+", text)
     if len(words) > 1 or len(numbers) > 3 or "%" in text:
@@ -81,7 +89,7 @@ def _split(text: str) -> _Parts | None:
         return _Parts(numbers, words[0], False)
     if re.fullmatch(r"(19|20)\d{4}(\d\d)?", text):
         numbers = [part for part in (text[:4], text[4:6], text[6:]) if part]
-    elif len(numbers) < 2 or "," in text:
+    elif len(numbers) < 2 or re.search(r"\d,\d|^\d+, \d+$", text):
         return None
     return _Parts(numbers, "", text.count(".") >= 2)
 
@@ -170,6 +178,21 @@ class Dates:
             f"{source}: {in_doubt[0]!r} may have its day or its month first; "
             "set `day_first` to true or false"
         )
+
+
+def read_formatted(text: str, date_format: str) -> Stamp | None:
+    """A day in a format of `strptime`, whatever its separators, weekday and time of day."""
+    day_format = re.sub(r"%[aA]|T?%[HI]\W%M(\W%S)?(\W%f)?\s*(%p)?\s*(%[zZ]|Z)?", " ", date_format)
+    with suppress(ValueError, re.error):
+        day = datetime.strptime(_spaced(re.sub(CLOCK, " ", text)), _spaced(day_format))
+        return Stamp(day.year, day.month, day.day)
+    return None
+
+
+def _spaced(text: str) -> str:
+    """The words, numbers and `%` directives of a date or its format, with one space between."""
+    parts = re.findall(r"(?:%.)+|[^\W\d_]+|\d+", text)
+    return " ".join(part for part in parts if not _FILLER.fullmatch(part.lower()))
 
 
 def is_longer_span(text: str) -> bool:

@@ -24,7 +24,7 @@ def _with_abbreviations(names: Iterable[tuple[int, str]]) -> dict[str, int]:
     return {start: found.pop() for start, found in beginnings.items() if len(found) == 1} | whole
 
 
-_ENGLISH = _with_abbreviations(enumerate(ENGLISH.split(), 1))
+ENGLISH_MONTHS = _with_abbreviations(enumerate(ENGLISH.split(), 1))
 
 
 @cache
@@ -37,15 +37,28 @@ def _languages() -> list[dict[str, int]]:
                 yield month, re.findall(r"\w+", fold(name))[-1]  # Catalan has "de gener"
 
     others = {"mrz": 3, "maerz": 3, "setiembre": 9}
-    return [_ENGLISH | others, *(_with_abbreviations(names(code)) for code in LANGUAGES.split())]
+    return [
+        ENGLISH_MONTHS | others,
+        *(_with_abbreviations(names(code)) for code in LANGUAGES.split()),
+    ]
 
 
 def month_numbers(words: set[str]) -> dict[str, int]:
     """The month of each folded word that names one.
 
-    "Listopad" is October in Croatia and November in Poland, so the language that knows most of
-    the words has the last say.
+    "Listopad" is October in Croatia and November in Poland, so each word is read in the language
+    that knows most of the words. On a tie English wins, and a word still in doubt is left out.
     """
-    languages = [_ENGLISH] if words - TIME <= _ENGLISH.keys() else _languages()  # slow to load
-    found = [{word: names[word] for word in words & names.keys()} for names in languages]
-    return {word: month for names in sorted(found, key=len) for word, month in names.items()}
+    languages = (
+        [ENGLISH_MONTHS] if words - TIME <= ENGLISH_MONTHS.keys() else _languages()
+    )  # slow to load
+    ranks = [(len(words & names.keys()), names is languages[0]) for names in languages]
+    months = {}
+    for word in words & set().union(*languages):
+        readings = [
+            (r, names[word]) for r, names in zip(ranks, languages, strict=True) if word in names
+        ]
+        best, month = max(readings)
+        if all(other == month for rank, other in readings if rank == best):
+            months[word] = month
+    return months

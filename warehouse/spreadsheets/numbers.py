@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from warehouse.spreadsheets.options import SheetOptions
 from warehouse.spreadsheets.words import CLOSED, UNREPORTED, fold, folded
 
+EXACT_DIGITS = 15  # a float holds any whole number of this length
+
 # Provisional, estimated, revised and the like. No k, m or bn: they would change the number.
 _LETTERS = r"[bdeprsuEPR]{1,3}"
 FLAG = rf"(?:[*†‡¹²³⁰⁴-⁹]+|{_LETTERS}|[(\[](?:{_LETTERS}|[a-j]|(?:note )?\d\d?|est\.?|rev\.?)[)\]])"
@@ -23,7 +25,7 @@ def _number(decimal: str, thousands: str) -> re.Pattern[str]:
 _WRITTEN = {".": _number(".", ","), ",": _number(",", ".")}
 _PLAIN = {".": re.compile(r"-?\d+(?:\.\d+)?"), ",": re.compile(r"-?\d+")}
 _SCIENTIFIC = re.compile(r"-?\d(?:[.,]\d*)?[eE][-+]\d\d")
-_NOTHING = re.compile(r"[-–—.…:?*/]*|: ?[A-Za-z@]{1,4}|\[[a-z]\]")
+_NOTHING = re.compile(r"[-–—−.…:?*/]*|: ?[A-Za-z@]{1,4}|\[[a-z]\]")
 
 
 def read_number(text: str, decimal: str) -> float | None:
@@ -39,6 +41,22 @@ def read_number(text: str, decimal: str) -> float | None:
 
 def is_number(text: str) -> bool:
     return read_number(text, ".") is not None or read_number(text, ",") is not None
+
+
+def read_whole_number(text: str) -> float | None:
+    """A number known to be whole, so that any mark sets off thousands. NaN if unreported."""
+    if text.isdecimal() and len(text) <= EXACT_DIGITS:  # most cells, and quick
+        return float(text)
+    if is_unreported(text):
+        return math.nan
+    readings = [number for mark in ".," if (number := read_number(text, mark)) is not None]
+    number = max(readings, key=abs, default=math.nan)
+    return number if number.is_integer() and abs(number) < 10**EXACT_DIGITS else None
+
+
+def is_unreported(text: str) -> bool:
+    """Whether a cell is empty, or holds a usual sign or word for a missing number."""
+    return bool(_NOTHING.fullmatch(text)) or fold(text) in UNREPORTED
 
 
 def shown_decimal(texts: Iterable[str]) -> tuple[str | None, str | None]:
@@ -59,7 +77,7 @@ class Words:
 
     def __init__(self, options: SheetOptions) -> None:
         self._closed = CLOSED | folded(options.closed_words)
-        self._unreported = UNREPORTED | folded(options.missing_words)
+        self._unreported = folded(options.missing_words)
 
     def means_closed(self, text: str) -> bool:
         return fold(text) in self._closed or fold(text).strip(" .*()") in self._closed
@@ -67,4 +85,4 @@ class Words:
     def value(self, text: str) -> float | None:
         if self.means_closed(text):
             return 0.0
-        return math.nan if _NOTHING.fullmatch(text) or fold(text) in self._unreported else None
+        return math.nan if is_unreported(text) or fold(text) in self._unreported else None

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from io import BytesIO, StringIO
-from itertools import islice
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -16,6 +15,7 @@ import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from warehouse.errors import HighseasonError
+from warehouse.spreadsheets.delimited import find_delimiter, split_rows
 from warehouse.spreadsheets.options import SheetOptions
 from warehouse.spreadsheets.words import fold
 from warehouse.toml_table import nearest
@@ -23,7 +23,6 @@ from warehouse.toml_table import nearest
 MOST_BYTES = 100_000_000  # of a file or a folder, unpacked
 MOST_CELLS = 10_000_000
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".gz")
-DELIMITERS = "\t;|,"  # in order of trust: a comma may also be part of a number
 XLSX, XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -112,12 +111,12 @@ def _read_text(file: Path, data: bytes, encoding: str) -> Sheet:
         raise HighseasonError(
             f"{file.name} is not {encoding} text; set `encoding`, such as cp1252 or utf-16"
         ) from None
-    delimiter = _find_delimiter(text)
+    delimiter = find_delimiter(text)
     _check_cells(text.count(delimiter) + max(text.count("\n"), text.count("\r")), file.name)
     fields: list[str] = []
     widths: list[int] = []
     try:
-        for row in _split(text, delimiter, strict=True):
+        for row in split_rows(StringIO(text, newline=""), delimiter, strict=True):
             fields += row
             widths.append(len(row))
     except csv.Error as error:
@@ -130,29 +129,6 @@ def _read_text(file: Path, data: bytes, encoding: str) -> Sheet:
     cells = np.full((len(widths), width), "", dtype=object)
     cells[np.arange(width) < ends[:, None]] = np.fromiter(map(str.strip, fields), object)
     return Sheet(file.name, stem(file), cells, ends, delimiter)
-
-
-def _split(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
-    lines = StringIO(text, newline="")
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-
-
-def _find_delimiter(text: str) -> str:
-    """The mark that sets numbers apart in most of the first rows.
-
-    csv.Sniffer wants rows of one width, so titles and decimal commas mislead it.
-    """
-    figure = re.compile(r"\s*\d[\d\s./-]*(,[\d.]+){0,2}\s*")
-    scores = {
-        mark: sum(
-            len(row) > 1 and any(map(figure.fullmatch, row))
-            for row in islice(_split(text[: csv.field_size_limit()], mark), 200)
-        )
-        for mark in DELIMITERS
-    }
-    if not any(scores.values()):
-        return max(DELIMITERS, key=text.count)
-    return next(mark for mark in DELIMITERS if 2 * scores[mark] >= max(scores.values()))
 
 
 def _read_workbook(file: Path, data: bytes, wanted: str | None) -> Iterator[Sheet]:

@@ -5,6 +5,11 @@ import unicodedata
 from collections.abc import Iterable
 
 
+def tidy(text: str) -> str:
+    """Text with composed accents and single plain spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
 def fold(text: str) -> str:
     """Spell text without case, accents, or odd spacing, for comparing."""
     letters = unicodedata.normalize("NFD", text.casefold())
