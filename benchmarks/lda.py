@@ -1,7 +1,7 @@
-"""Our LDA beside scikit-learn's and gensim's: CPU time, held-out perplexity and coherence.
+"""tomotopy's LDA, which we use, beside scikit-learn's and gensim's, in CPU time and quality.
 
-Each does what a tuned forum costs: a fit for every topic count, on real titles about Nepal. All have
-the same priors, and are scored by the same code on the same hidden words.
+Each does what a tuned forum costs: a fit for every topic count, on real titles about Nepal.
+All have the same priors, and are scored by the same code on the same hidden words.
 """
 
 import time
@@ -17,7 +17,7 @@ from sklearn.decomposition import LatentDirichletAllocation
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import print_table, shared_file
-from models.text.reading import EFFORTS, TOPIC_COUNTS
+from models.text.reading import BUDGETS, TOPIC_COUNTS
 from models.text.topics import TITLE_PRIOR, WORD_PRIOR, Corpus, Topics, assess, fit_topics
 from models.text.words import words_of
 
@@ -72,7 +72,7 @@ if __name__ == "__main__":
     threads = pd.read_csv(shared_file("data/forums/nepal_forum_titles.csv")).dropna(subset="title")
     nepal = Corpus.of([words_of(title, "en") for title in threads.title])
     entries = {
-        "ours": (fit_topics, EFFORTS["full"].topic_passes),
+        "tomotopy": (fit_topics, BUDGETS["full"].topic_passes),
         "scikit-learn, batch, 10 passes": (partial(scikit_learn, method="batch"), 10),
         "scikit-learn, batch, 30 passes": (partial(scikit_learn, method="batch"), 30),
         "scikit-learn, online, 10 passes": (partial(scikit_learn, method="online"), 10),

@@ -6,9 +6,12 @@ import numpy as np
 import torch
 from gensim.models import Word2Vec
 from torch import nn
+from torch.nn.functional import cross_entropy
 
 from models.seeding import seeded
 
+# These are judgements. Only the filters' widths and number are tuned, for each forum.
+LABEL_SMOOTHING = 0.1
 DENSE_SIZE = 16
 DROPOUT = 0.5
 LEARNING_RATE = 0.01
@@ -51,24 +54,24 @@ class TextCnn(nn.Module):
 
 
 def classify(
-    seen: torch.Tensor,
+    train: torch.Tensor,
     rose: np.ndarray,
-    asked: torch.Tensor,
+    test: torch.Tensor,
     widths: Sequence[int],
     filters: int,
     epochs: int,
     seed: int,
 ) -> np.ndarray:
-    """Train on the months seen; give the chance that visitors rose in each month asked."""
+    """Train on some months, and return the probability that visitors rose in the others."""
     labels = torch.from_numpy(rose.astype(np.int64))
     with seeded(seed):
-        network = TextCnn(seen.shape[1], widths, filters)
+        network = TextCnn(train.shape[1], widths, filters)
         optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
         for _ in range(epochs):
-            for batch in torch.randperm(len(seen)).tensor_split(-(-len(seen) // MONTHS_PER_STEP)):
+            for batch in torch.randperm(len(train)).tensor_split(-(-len(train) // MONTHS_PER_STEP)):
                 optimiser.zero_grad()
-                logits = network(seen[batch])
-                nn.functional.cross_entropy(logits, labels[batch], label_smoothing=0.1).backward()
+                logits = network(train[batch])
+                cross_entropy(logits, labels[batch], label_smoothing=LABEL_SMOOTHING).backward()
                 optimiser.step()
     with torch.no_grad():
-        return network.eval()(asked).softmax(dim=1)[:, 1].double().numpy()
+        return network.eval()(test).softmax(dim=1)[:, 1].double().numpy()

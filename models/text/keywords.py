@@ -6,11 +6,12 @@ from functools import cache
 
 from models.text.words import base_language, sample, split, words_of
 
+# These three are judgements.
 MOST_KEYWORDS = 20
-TITLES_COUNTED = 10_000
+TITLES_COUNTED = 10_000  # sampled from a larger forum
 FEWEST_TITLES = 3  # that use a word
 
-# How people ask, which says nothing of what they will search for.
+# Words that frame a question, and say nothing of what people will search for.
 GENERIC_WORDS = """
     advice advise afternoon answer anybody anyone area bad buy check choice comment daily day
     early evening experience feedback free hour idea info input issue late location min minute
@@ -22,14 +23,14 @@ GENERIC_WORDS = """
 
 
 def propose_keywords(titles: Sequence[str], name: str, language: str) -> tuple[str, ...]:
-    """What to fetch from Google Trends, best first. It fits no topics, so it is quick."""
+    """Return keywords to fetch from Google Trends, best first, without fitting topics."""
     return tuple(_keywords_by_word(titles, name, language).values())
 
 
 def topic_keywords(
     titles: Sequence[str], name: str, language: str, topic_words: Collection[str]
 ) -> tuple[str, ...]:
-    """Those of the proposed keywords that rest on one of the topics' top words."""
+    """Return the proposed keywords that are made from one of the topics' top words."""
     proposed = _keywords_by_word(titles, name, language)
     return tuple(keyword for word, keyword in proposed.items() if word in topic_words)
 

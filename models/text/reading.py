@@ -14,10 +14,10 @@ from models.text.keywords import topic_keywords
 from models.text.upturn import SCORE_COLUMNS, Samples
 from models.text.words import sample, words_of
 
-TOPIC_COUNTS = range(3, 9)
-UNTUNED_TOPIC_COUNT = 5
-PERPLEXITY_TOLERANCE = 0.01
-FEWEST_TITLES, FEWEST_WORDS = 100, 20
+TOPIC_COUNTS = range(3, 9)  # those that Wu, Wang and Zeng try
+PERPLEXITY_TOLERANCE = 0.01  # gives that paper's three choices from its tables
+UNTUNED_TOPIC_COUNT = 5  # a judgement
+FEWEST_TITLES, FEWEST_WORDS = 100, 20  # for topics to mean anything; judgements
 
 Words = dict[pd.Period, list[list[str]]]  # by month, then title
 
@@ -33,7 +33,7 @@ class TextBudget(NamedTuple):
     filters: tuple[int, ...]
 
 
-BUDGETS = {
+BUDGETS = {  # judgements of what is worth the time
     "full": TextBudget(20_000, 100, 400, 32, 20, 3, ((1, 2, 3), (2, 3, 4), (3, 4, 5)), (16, 32)),
     "small": TextBudget(2_000, 20, 100, 16, 10, 1, ((1, 2, 3),), (8,)),
 }
@@ -119,7 +119,7 @@ class ForumReader:
         return BUDGETS[self.budget]
 
     def _words(self, history: History) -> Words:
-        """Busy months are sampled, all down to the same size, until the total fits the budget."""
+        """Tokenise the titles, sampling busy months down to one size that fits the budget."""
         sizes = np.array([len(titles) for titles in history.titles.values()])
         most = self._sizes.titles
         while most > 1 and sizes.clip(max=most).sum() > self._sizes.titles:
@@ -164,12 +164,10 @@ class ForumReader:
         if len(candidates) == 1:
             return candidates[0]
         classify = self._classifier(history, words, samples)
-        taught, asked = np.split(samples.first_taught, [2 * len(samples.first_taught) // 3])
+        train, test = np.split(samples.first_training, [2 * len(samples.first_training) // 3])
         return min(
             candidates,
-            key=lambda reader: np.mean(
-                (classify(reader, taught, asked) - samples.rose[asked]) ** 2
-            ),
+            key=lambda reader: np.mean((classify(reader, train, test) - samples.rose[test]) ** 2),
         )
 
     def _upturn(
@@ -177,14 +175,14 @@ class ForumReader:
     ) -> tuple[np.ndarray, pd.DataFrame]:
         classify = self._classifier(history, words, samples)
         upturn = np.full(len(history.months), np.nan)
-        for taught, asked in samples.folds(self._sizes.folds):
-            upturn[samples.steps[asked]] = classify(self._cnn_candidates()[0], taught, asked)
+        for train, test in samples.folds(self._sizes.folds):
+            upturn[samples.steps[test]] = classify(self._cnn_candidates()[0], train, test)
         return upturn, samples.scores(upturn[samples.steps], self._sizes.folds)
 
     def _classifier(
         self, history: History, words: Words, samples: Samples
     ) -> Callable[["ForumReader", np.ndarray, np.ndarray], np.ndarray]:
-        """Embed the months once, for any number of CNNs."""
+        """Embed the months once, and return a function that trains and applies a CNN to them."""
         from models.text.cnn import classify, embed
 
         sizes = self._sizes
@@ -192,9 +190,9 @@ class ForumReader:
         texts = [list(chain(*words[month]))[:length] for month in history.months[samples.steps]]
         months = embed(list(chain(*words.values())), texts, size or sizes.embedding_size, self.seed)
 
-        def chances(reader: ForumReader, taught: np.ndarray, asked: np.ndarray) -> np.ndarray:
+        def chances(reader: ForumReader, train: np.ndarray, test: np.ndarray) -> np.ndarray:
             assert reader.filter_widths and reader.filters
             settings = (reader.filter_widths, reader.filters, sizes.epochs, self.seed)
-            return classify(months[taught], samples.rose[taught], months[asked], *settings)
+            return classify(months[train], samples.rose[train], months[test], *settings)
 
         return chances

@@ -1,4 +1,4 @@
-"""Which months teach the text CNN, which it is asked about, and how it is scored."""
+"""The text CNN's samples, its training and test folds, and its scores."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,14 +9,14 @@ import pandas as pd
 
 from models.history.snapshot import History
 
-FEWEST_TITLES = 5  # in a month that is to be a sample
-FEWEST_TAUGHT, FEWEST_SCORED = 24, 12  # months
+FEWEST_TITLES = 5  # in a month that is to be a sample; a judgement
+FEWEST_TRAINING, FEWEST_SCORED = 24, 12  # months; judgements: two years and one
 SCORE_COLUMNS = ["classifier", "accuracy", "precision", "recall", "f1", "months"]
 
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """One for each month with enough titles."""
+    """A sample for each month with enough titles, labelled by whether visitors rose."""
 
     steps: np.ndarray  # places in `History.months`
     rose: np.ndarray  # 1 where visitors rose on the month before, 0 where not, NaN where unknown
@@ -35,24 +35,24 @@ class Samples:
         return np.flatnonzero(np.isfinite(self.rose))
 
     @property
-    def first_taught(self) -> np.ndarray:
-        """The earlier half. It is never scored, so settings may be chosen on it."""
-        return self.labelled[: max(FEWEST_TAUGHT, len(self.labelled) // 2)]
+    def first_training(self) -> np.ndarray:
+        """The earlier half of the samples. It is never scored, so it may be tuned on."""
+        return self.labelled[: max(FEWEST_TRAINING, len(self.labelled) // 2)]
 
     def objection(self) -> str | None:
-        needed = FEWEST_TAUGHT + FEWEST_SCORED
+        needed = FEWEST_TRAINING + FEWEST_SCORED
         if len(self.labelled) < needed:
             return (
                 f"needs {needed} counted months with {FEWEST_TITLES} titles or more, "
                 f"and has {len(self.labelled)}"
             )
-        if np.ptp(self.rose[self.first_taught]) == 0:
+        if np.ptp(self.rose[self.first_training]) == 0:
             return "needs months in which visitors rose and months in which they did not"
         return None
 
     def folds(self, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Samples to learn from, and the later ones to classify. The last fold runs to the end."""
-        blocks = np.array_split(self.labelled[len(self.first_taught) :], count)
+        """Return expanding training sets, each with the later samples that it is tested on."""
+        blocks = np.array_split(self.labelled[len(self.first_training) :], count)
         edges = [*(block[0] for block in blocks), len(self.steps)]
         return [
             (self.labelled[self.labelled < first], np.arange(first, end))
@@ -60,10 +60,10 @@ class Samples:
         ]
 
     def scores(self, chances: np.ndarray, folds: int) -> pd.DataFrame:
-        """The CNN beside two guesses that need no text, on the same months."""
+        """Score the CNN beside two baselines that need no text, on the same months."""
         majority = np.full(len(self.steps), np.nan)
-        for taught, asked in self.folds(folds):
-            majority[asked] = self.rose[taught].mean() > 0.5
+        for train, test in self.folds(folds):
+            majority[test] = self.rose[train].mean() > 0.5
         last_year = np.where(np.isnan(self.rose_last_year), majority, self.rose_last_year)
         scored = np.isfinite(self.rose + chances)
         guesses = {"cnn": chances, "majority": majority, "same_month_last_year": last_year}

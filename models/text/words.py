@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from zlib import crc32
 
-LONGEST_TITLE = 300  # characters read of each
+LONGEST_TITLE = 300  # characters read of each; a judgement
 
 # Words on the general stop lists that say something on a travel forum.
 TRAVEL_WORDS = {
@@ -43,7 +43,7 @@ def words_of(title: str, language: str) -> list[str]:
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
-    """Empty for a language that has no list."""
+    """Return the language's stop words, or none if it has no list."""
     from stopwordsiso import stopwords
 
     code = base_language(language)
@@ -51,10 +51,10 @@ def stop_words(language: str) -> frozenset[str]:
 
 
 def base_language(language: str) -> str:
-    """pt for pt-BR."""
+    """Return a language code without its region: pt for pt-BR."""
     return language.replace("_", "-").partition("-")[0].lower()
 
 
 def sample(titles: Iterable[str], size: int) -> list[str]:
-    """As if at random, but whatever their order, and much the same ones as more arrive."""
+    """Sample by hash, so that the choice ignores order and changes little as titles arrive."""
     return heapq.nsmallest(size, titles, key=lambda title: crc32(title.encode(errors="replace")))
