@@ -1,4 +1,7 @@
-"""Build tables with dbt, in a file of their own that each run makes anew."""
+"""Build tables with dbt, in a file of their own that each run makes anew.
+
+Private API of dbt is used here, and nowhere else; see tests/test_private_apis.py.
+"""
 
 import os
 from collections.abc import Iterator
@@ -29,7 +32,7 @@ SELECTORS: dict[Stage, list[str]] = {
 
 @dataclass(frozen=True)
 class Node:
-    """How one dbt model or test went."""
+    """The result of one dbt model or test."""
 
     name: str
     kind: str  # model, test or unit_test

@@ -1,4 +1,4 @@
-"""How we behave as a guest of other people's servers."""
+"""A polite HTTP client: robots.txt, delays, retries and redirects, for each provider."""
 
 import math
 import re
@@ -11,14 +11,15 @@ from urllib.parse import urlencode, urljoin, urlsplit
 from pydantic import AfterValidator, Field
 
 from warehouse.errors import HighseasonError
-from warehouse.http.transport import CutShortError, Line, NoReplyError, Reply
+from warehouse.http.transport import CutShortError, NoReplyError, Reply, Transport
 from warehouse.toml_table import TomlTable
 
 if TYPE_CHECKING:
     from protego import Protego
 
 AGENT = "highseason"
-MOST_REDIRECTS = 5
+MOST_REDIRECTS = 5  # the least that RFC 9309 asks a crawler to follow
+ROBOTS_BYTES = 512_000  # the least that RFC 9309 asks a crawler to read
 REDIRECTS = (301, 302, 303, 307, 308)
 WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
 
@@ -74,7 +75,7 @@ class Site:
         self._last_ended_at = -math.inf
         self._asked_wait = 0.0
         self._stopped_by: HighseasonError | None = None
-        self._line = Line(
+        self._transport = Transport(
             provider,
             self._settings.user_agent,
             self._settings.timeout,
@@ -91,9 +92,9 @@ class Site:
         expect: Container[int] = (),
         secrets: Mapping[str, str] | None = None,
     ) -> Reply:
-        """A reply with status 200 or one that the caller expects; otherwise an error.
+        """Return a reply whose status is 200 or in `expect`, or raise HighseasonError.
 
-        `secrets` join the query on the wire and nowhere else.
+        `secrets` are added to the query as it is sent, and appear in no address or error.
         """
         if params:
             url += ("&" if "?" in url else "?") + urlencode(params, doseq=True)
@@ -106,11 +107,11 @@ class Site:
         return self._stopped_by is not None
 
     def hold(self, seconds: float) -> None:
-        """Leave the server alone for this long after its last reply."""
+        """Wait this long after the last reply before sending another request."""
         self._asked_wait = seconds
 
     def stop(self, reason: str) -> HighseasonError:
-        """Fail every later request of this run with the error returned."""
+        """Refuse all later requests of this run, and return the error that they will raise."""
         self._stopped_by = HighseasonError(reason)
         return self._stopped_by
 
@@ -149,7 +150,7 @@ class Site:
         from protego import Protego
 
         reply = self._follow("GET", urljoin(self._url, "/robots.txt"), (400, 404, 410), {})
-        rules = reply.body[:512_000] if reply.status == 200 else b""  # the size in RFC 9309
+        rules = reply.body[:ROBOTS_BYTES] if reply.status == 200 else b""
         self._robots = Protego.parse(rules.decode("utf-8-sig", "replace"))
         rate = self._robots.request_rate(AGENT)
         interval = rate.seconds / max(rate.requests, 1) if rate else 0
@@ -165,7 +166,7 @@ class Site:
                     f"the robots.txt of {self.provider} forbids {path}; "
                     "ask the provider for an export, and read that file instead"
                 )
-            reply = self._persist(method, url, expect, secrets)
+            reply = self._send_with_retries(method, url, expect, secrets)
             if reply.status == 200 or reply.status in expect:
                 return reply
             if reply.status not in REDIRECTS or "Location" not in reply.headers:
@@ -176,7 +177,7 @@ class Site:
                 url = re.sub(rf"(?<=[?&]){re.escape(name)}=[^&]*&?", "", url)
         raise HighseasonError(f"{self.provider} redirects without end; check `url`")
 
-    def _persist(
+    def _send_with_retries(
         self, method: str, url: str, expect: Container[int], secrets: Mapping[str, str]
     ) -> Reply:
         for attempt in range(self._settings.retries + 1):
@@ -192,7 +193,7 @@ class Site:
                     break  # no sign of a network, so waiting would only delay the news
             else:
                 self._has_answered = True
-                self._check_welcome(reply, expect)
+                self._stop_if_blocked(reply, expect)
                 asked = reply.retry_after
                 if reply.status in expect or reply.status not in WORTH_RETRYING:
                     self.hold(asked or 0)
@@ -206,7 +207,7 @@ class Site:
             self.hold(backoff if asked is None else asked)
         raise self.stop(trouble)
 
-    def _check_welcome(self, reply: Reply, expect: Container[int]) -> None:
+    def _stop_if_blocked(self, reply: Reply, expect: Container[int]) -> None:
         if reply.status in expect:
             return
         if reply.status in (401, 403, 451):
@@ -227,7 +228,7 @@ class Site:
             self._sleep(wait)
         self.requests_sent += 1
         try:
-            return self._line.exchange(method, url, secrets)
+            return self._transport.exchange(method, url, secrets)
         finally:
             self._last_ended_at = time.monotonic()
 
@@ -241,7 +242,7 @@ class Web:
         self._sites: dict[tuple[str, str], Site] = {}
 
     def site(self, provider: str, url: str, obeys_robots: bool = False) -> Site:
-        """robots.txt speaks to those who read a site's pages, not to users of a published API."""
+        """Return the provider's site. Set `obeys_robots` for pages, not for a published API."""
         key = (provider, urlsplit(url).netloc.lower())
         if key not in self._sites:
             self._sites[key] = Site(self, provider, url, obeys_robots)

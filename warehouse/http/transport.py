@@ -1,4 +1,7 @@
-"""One HTTP request and its reply, bounded in time and size."""
+"""One HTTP request and its reply, bounded in time and size.
+
+Private API of requests and urllib3 is used here, and nowhere else; see tests/test_private_apis.py.
+"""
 
 import json
 import time
@@ -13,7 +16,8 @@ from typing import Any
 
 from warehouse.http.unpack import check_size, unpack
 
-CONNECT_SECONDS = 4  # short, so that a run without a network ends promptly
+CONNECT_SECONDS = 4  # a judgement: short, so that a run with no network ends promptly
+CHALLENGE_BYTES = 200_000  # of a page, searched for the marks below; a judgement
 CHALLENGE_MARKS = (
     b"captcha-delivery.com",
     b"cf_chl_opt",
@@ -26,7 +30,7 @@ CHALLENGE_MARKS = (
 
 
 class NoReplyError(Exception):
-    """Says why in our own words: those of the HTTP library quote the address, key and all."""
+    """No whole reply came. The message is ours, since the library's would quote secrets."""
 
 
 class CutShortError(NoReplyError):
@@ -50,14 +54,14 @@ class Reply:
 
     @property
     def has_known_end(self) -> bool:
-        """Otherwise the server just hung up, and only the content can show that it is whole."""
+        """Whether a header marks the body's end. If not, a cut reply looks like a whole one."""
         framing = ("Content-Length", "Transfer-Encoding", "Content-Encoding")
         return any(header in self.headers for header in framing)
 
     @property
     def looks_like_challenge(self) -> bool:
-        """Ask only of a reply that is of no use: a good page may mention a captcha too."""
-        start = self.body[:200_000].lower()
+        """Whether it seems a bot check. Test only unusable replies: good pages name captchas."""
+        start = self.body[:CHALLENGE_BYTES].lower()
         return "cf-mitigated" in self.headers or any(mark in start for mark in CHALLENGE_MARKS)
 
     @property
@@ -73,7 +77,7 @@ class Reply:
         return max((moment - datetime.now(UTC)).total_seconds(), 0)
 
 
-class Line:
+class Transport:
     """The connections and cookies of one provider. It neither retries nor follows redirects."""
 
     def __init__(

@@ -1,4 +1,7 @@
-"""pytrends, speaking through our own web client."""
+"""pytrends, speaking through our own web client.
+
+Private API of pytrends is used here, and nowhere else; see tests/test_private_apis.py.
+"""
 
 import warnings
 from typing import Any
@@ -18,9 +21,9 @@ class TrendsClient(TrendReq):
         super().__init__(hl="en-US", tz=0)
 
     def timeline(self, keyword: str, region: str, category: int) -> Reply:
-        """The raw reply, since pytrends' own table shows both "<1" and "no data" as 0."""
-        self.geo = region  # pytrends would keep the previous keyword's region for ""
-        self.interest_over_time_widget: dict[str, Any] = {}  # and its token, if none came
+        """Return the raw reply, since pytrends' own table shows both "<1" and "no data" as 0."""
+        self.geo = region  # for "", pytrends would keep the previous keyword's region
+        self.interest_over_time_widget: dict[str, Any] = {}  # and its token, if no new one came
         try:
             self.build_payload([keyword], cat=category, timeframe="all", geo=region)
             with warnings.catch_warnings(action="ignore", category=FutureWarning):

@@ -1,25 +1,27 @@
-"""Fit the NeuralProphet library's model. Import it inside functions: it takes seconds to load."""
+"""Fit the NeuralProphet library's model. Import it inside functions: it takes seconds to load.
+
+Private API of NeuralProphet is used here, and nowhere else; see tests/test_private_apis.py.
+"""
 
 import logging
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
 
+from models.forecasters.neuralprophet.settings import ProphetSettings
 from models.seeding import seeded
 
-if TYPE_CHECKING:
-    from models.forecasters.neuralprophet.model import NeuralProphet
-
-STEPS = {"full": 120, "small": 60}
+# These three are judgements.
+STEPS = {"full": 120, "small": 60}  # of the optimiser, by budget
 BEND_PENALTY = 0.0005  # on changes of the trend's slope
-KEYWORD_PENALTY = 0.01
+KEYWORD_PENALTY = 0.01  # on the weights of search interest
 
 
 @contextmanager
@@ -80,13 +82,13 @@ class _FullBatchProphet(neuralprophet.NeuralProphet):
 
 
 def fit_prophet(
-    settings: "NeuralProphet",
+    settings: ProphetSettings,
     months: pd.PeriodIndex,
     target: np.ndarray,
     keywords: pd.DataFrame,
     seed: int,
 ) -> Fit:
-    """`target` and `keywords` are standardised and gap-free."""
+    """Fit one network. `target` and `keywords` must be standardised and have no gaps."""
     calendar = pd.DataFrame({"ds": months.to_timestamp()})
     columns = keywords.set_axis([f"keyword{n}" for n in range(keywords.shape[1])], axis=1)
     table = calendar.join(columns)[: len(target)].assign(y=target)
@@ -124,7 +126,7 @@ def fit_prophet(
 
 
 def _mean_slopes(network: Any, lags: np.ndarray) -> np.ndarray:
-    """A deep network has no one weight for a lag; its mean slope plays that part."""
+    """Return the AR network's mean gradient by lag, which stands for that lag's weight."""
     inputs = torch.from_numpy(lags.astype(np.float32)).requires_grad_()
     [slopes] = torch.autograd.grad(network.auto_regression(inputs).sum(), inputs)
     return slopes.mean(dim=0).numpy()

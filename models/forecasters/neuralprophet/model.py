@@ -2,31 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from models.forecasters.log_series import Series, deviation
+from models.forecasters.neuralprophet.settings import ProphetSettings
 from models.history.snapshot import History
-from models.model import Explanation, Forecast, Model
+from models.model import Explanation, Forecast
 
 if TYPE_CHECKING:
     from models.forecasters.neuralprophet.fit import Fit
 
 SEEDS = {"full": 3, "small": 1}  # a network this small depends on its start, so fits are averaged
-TREND_DAMPING = 0.95
+TREND_DAMPING = 0.95  # of the slope, each month; a judgement
 
 
 @dataclass(frozen=True)
-class NeuralProphet(Model):
-    lags: int = 3
-    ar_layers: tuple[int, ...] = (4, 2)
-    trends_lags: int = 2
-    training: Literal["fast", "library"] = "fast"  # "library": its own batches, epochs and loop
-    learning_rate: float = 0.05
-    seed: int = 0
-
+class NeuralProphet(ProphetSettings):
     def forecast(self, snapshot: Sequence[History]) -> list[Forecast]:
         return [self._forecast(Series.of(history)) for history in snapshot]
 
