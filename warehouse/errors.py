@@ -6,7 +6,7 @@ class HighseasonError(Exception):
 
 
 def one_line(error: BaseException) -> str:
-    """An error as users see it: ours in its own words, any other with its kind."""
+    """Format an error for users. An unexpected one is prefixed with its type."""
     text = " ".join(str(error).split())
     if isinstance(error, HighseasonError):
         return text

@@ -48,7 +48,7 @@ class Project:
 
     @contextmanager
     def locked(self, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
-        """Be the only writer. The lock may be nested, and it dies with its process."""
+        """Hold the writer's lock. It may be nested, and is released if its process dies."""
         from filelock import FileLock, Timeout
 
         self.private.mkdir(exist_ok=True)
@@ -68,7 +68,7 @@ class Project:
         return is_held(self.writer_lock)
 
     def check_store_is_there(self) -> None:
-        """A new store would start the history afresh, and rotate the old one's backups away."""
+        """Raise if only backups remain: a new store would soon rotate them away."""
         if not self.store_file.exists() and any(self.backups.glob("*.duckdb")):
             raise HighseasonError(
                 f"the store, {self.store_file}, is missing; bring back a backup with "
@@ -76,7 +76,7 @@ class Project:
             )
 
     def remove_drafts(self) -> None:
-        """A killed run leaves its half-written files. Call this with the lock held."""
+        """Delete the half-written files that a killed run left. Call this with the lock held."""
         drafts = [*self.folder.glob(f".{self.published_file.name}.*.draft")]
         for folder in (self.private, self.publications, self.backups, self.reports):
             drafts += folder.glob(".*.draft*")

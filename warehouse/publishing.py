@@ -20,7 +20,7 @@ KEPT = 2  # publications: the current one, and one to go back to
 
 
 def publish(project: Project, run: Run, manifest: Any) -> Path | None:
-    """Publish the marts. If the old file had been written to, say where it was set aside."""
+    """Publish the marts. If someone had written to the old file, return where it is kept."""
     project.publications.mkdir(exist_ok=True)
     edition = project.publications / f"{run.run_id}.duckdb"
     with replacing(edition) as draft:
@@ -120,7 +120,7 @@ def _hash(path: Path) -> str:
 
 
 def _prune(project: Project, store: Store) -> None:
-    """Drop what no publication can show again. Forecasts and downloads are never dropped."""
+    """Delete old publications and their results, but never a forecast or a download."""
     names = {f"{run_id}.duckdb" for run_id in _kept_runs(store)}
     for path in project.publications.iterdir():
         if path.name not in names:

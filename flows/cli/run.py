@@ -33,7 +33,7 @@ def run_flow(project: Project, as_of: date | None = None, stage: str | None = No
 
 
 def _echo_our_logs() -> None:
-    """The terminal gets what the flows say, without Prefect's account of each task."""
+    """Print our flows' log lines to the terminal, without Prefect's own."""
     here = str(Path(__file__).parents[1])
     handler = logging.StreamHandler()
     # An error ends the run, and is then printed once, as the command's last line.

@@ -1,4 +1,4 @@
-"""Tell people: Prefect events, a webhook, notification blocks, and the heartbeat.
+"""Send alerts: Prefect events, a webhook, notification blocks, and the heartbeat.
 
 None of it is set in highseason.toml, so that a broken settings file can still raise its alarm.
 """

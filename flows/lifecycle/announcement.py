@@ -1,4 +1,4 @@
-"""The end of a run: its record, its artifact and its alerts. No one of them can stop another."""
+"""The end of a run: its record, its artifact and its alerts. If one fails, the rest go on."""
 
 from collections.abc import Callable
 from functools import partial
@@ -62,7 +62,7 @@ def _log(summary: Summary) -> None:
 
 
 def close_cut_short_run(project: Project) -> None:
-    """We hold the lock, so a run that is still open was killed. Prefect may show it running."""
+    """Mark a killed run as crashed in Prefect. We hold the lock, so any open run was killed."""
     if not (killed := Status.of(project).open_flow_run):
         return
     with get_client(sync_client=True) as client:
@@ -76,5 +76,5 @@ def close_cut_short_run(project: Project) -> None:
 
 
 def alert_on_crash(flow: Flow, flow_run: FlowRun, state: State) -> None:
-    """A worker calls this when a run's process dies."""
+    """Raise the alert for a run whose process died. Prefect calls this as a hook."""
     alerts.raise_alert(Project(flow_run.parameters.get("project", ".")), "failed", CUT_SHORT)

@@ -1,4 +1,4 @@
-"""The page that the ops team reads: the verdict first, then what stands behind it."""
+"""A run's summary in the Prefect UI: its verdict, then sources, checks, scores and charts."""
 
 import re
 from base64 import b64encode
@@ -89,7 +89,7 @@ def _table(title: str, columns: Sequence[str], rows: Sequence[Iterable[object]])
 
 
 def _plain(text: str) -> str:
-    """Text stays text. Only a command to copy is set as code."""
+    """Escape Markdown, except for `highseason` commands, which are set as code."""
     parts = re.split(r"(`highseason [^`|]*`)", " ".join(text.split()))
     parts[::2] = [
         re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"&#{ord(mark[0])};", p) for p in parts[::2]

@@ -23,7 +23,7 @@ Body = Callable[[Project, Run], Summary | None]  # only publishing has a verdict
 
 
 def named_task(name: str, work: Callable[..., T], *arguments: Any) -> Task[[], T]:
-    """Prefect never sees the arguments, so it neither copies nor caches by them."""
+    """Wrap a call as a task, hiding its arguments so that Prefect neither copies nor hashes."""
 
     def call() -> T:
         return work(*arguments)
@@ -37,7 +37,7 @@ def step(name: str, work: Callable[..., T], *arguments: Any) -> T:
 
 
 def as_stage(body: Body, folder: str, run_id: int | None) -> State:
-    """Do a stage of the monthly flow's run or, when it is started alone, of the open run."""
+    """Run one stage of the run `run_id` or, if that is None, of the open run or a new one."""
     if run_id is None:
         return as_run(body, folder, continues=True)
     project = Project(folder)

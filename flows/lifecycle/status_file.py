@@ -11,7 +11,7 @@ from warehouse.export import replacing
 from warehouse.project import Project
 from warehouse.settings.schedule import Schedule
 
-GRACE = timedelta(minutes=30)  # after which a run that has not begun is missed
+GRACE = timedelta(minutes=30)  # after which a run that has not begun is missed; a judgement
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def update_status(project: Project, **changes: object) -> None:
 
 
 def record_ending(project: Project, summary: Summary, is_replay: bool) -> None:
-    """A replay neither hides a live run's trouble nor counts as the month's run."""
+    """Save a run's summary. A replay's never replaces a live run's, nor counts as the month's."""
     now = clock.now()
     if not is_replay:
         update_status(project, last=summary, ended_at=now, last_live_at=now)

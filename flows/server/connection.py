@@ -17,7 +17,7 @@ from warehouse.project import Project, is_held
 
 API_URL = "PREFECT_API_URL"
 CLIENT_AUTH, SERVER_AUTH = "PREFECT_API_AUTH_STRING", "PREFECT_SERVER_API_AUTH_STRING"
-START_TIMEOUT, STOP_TIMEOUT = 180, 20  # seconds
+START_TIMEOUT, STOP_TIMEOUT = 180, 20  # seconds; judgements, generous for a busy machine
 
 
 class Server:
@@ -75,7 +75,7 @@ class Server:
 
 @contextmanager
 def prefect_server(project: Project) -> Iterator[Server | None]:
-    """The operator's server, that of `serve`, or else one for the moment, which is yielded.
+    """Use the server that is named, or that of `serve`. Failing both, yield a temporary one.
 
     Enter this before Prefect is imported, which is when it reads its settings.
     """

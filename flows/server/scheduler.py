@@ -23,8 +23,9 @@ from warehouse import clock
 from warehouse.errors import HighseasonError, one_line
 from warehouse.project import Project
 
-ROUND_SECONDS = 300
-SILENT_ROUNDS = 3  # of the server, after which `serve` ends so that a supervisor restarts it
+ROUND_SECONDS = 300  # between heartbeats and checks for a missed run; a judgement
+# Failed health checks in a row, after which `serve` ends for a supervisor to restart; a judgement.
+SILENT_ROUNDS = 3
 
 
 def keep_schedule(project: Project) -> None:
@@ -74,7 +75,7 @@ def _deployments(project: Project) -> list[RunnerDeployment]:
 
 
 async def _watch(project: Project, deployment_id: UUID) -> str:
-    """Returns only when the server is gone, with the cause."""
+    """Send heartbeats and start missed runs until the server is gone, then return the cause."""
     silent, made_up_for = 0, set()
     async with get_client() as client:
         while True:

@@ -12,7 +12,7 @@ from tests.projects import counts, make_project, published
 from warehouse import clock
 
 # Each mark means something in a URL, SQL, Jinja, YAML, a glob or a template.
-AWKWARD = "parks #2; 100%25 d'été \"a\" {{ b }} [c]* $d: &e"
+AWKWARD = 'parks #2; 100%25 d\'été "a" {{ b }} [c]* $d: &e'
 
 
 def test_serve_runs_an_awkwardly_named_project_from_a_folder_of_other_code(tmp_path):

@@ -97,8 +97,8 @@ class ForumFile(Engine):
 def _invent_ids(threads: pd.DataFrame, is_dated_by_creation: bool) -> pd.Series:
     """Ids that a later export of the same threads will give again.
 
-    Namesakes are told apart by their day of creation. A last post's day moves, so there they are
-    numbered instead.
+    Threads with the same title are told apart by their day of creation. Where only the last post's
+    day is known, which moves, they are numbered instead.
     """
     digests = (blake2b(title.encode(), digest_size=8).digest() for title in threads["title"])
     keys = pd.Series(np.fromiter(map(int.from_bytes, digests), np.uint64), threads.index)

@@ -51,7 +51,7 @@ class StackExchangeForum(WebEngine):
                 threads = thread_table(map(_thread, questions))
                 site.hold(float(content.get("backoff", 0)))
                 if has_more:
-                    # Moving the date, not the page, avoids the 25-page limit. The second's overlap
+                    # Paging by date avoids the API's 25-page limit. An overlap of one second
                     # makes it immaterial whether `fromdate` is inclusive.
                     cursor = [number, max(each["creation_date"] for each in questions) - 1]
                 else:

@@ -15,7 +15,7 @@ from warehouse.store.database import Store, one
 from warehouse.store.downloads import Arrival, Intake
 from warehouse.store.runs import Run
 
-MONTHS_KNOWN_AHEAD = 120
+MONTHS_KNOWN_AHEAD = 120  # how far a planned signal may run; a judgement
 
 
 class Ingest:
@@ -91,7 +91,7 @@ class Ingest:
         return titles
 
     def plan_keywords(self, proposed: Mapping[str, Sequence[str]]) -> dict[str, tuple[str, ...]]:
-        """What this run's Trends budget is spent on."""
+        """Return the keywords that each destination may fetch within this run's Trends budget."""
         tried = self.store.execute(
             "select (destination, feature), max(fetched_at) from store.fetches "
             "where source = 'trends' group by all"

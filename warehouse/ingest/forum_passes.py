@@ -15,15 +15,15 @@ from warehouse.sources.source import Context, Request
 from warehouse.store.database import transaction
 from warehouse.store.forum_threads import Progress, ThreadStore
 
-TIME_ZONES = timedelta(days=1)  # a forum's day is within this of ours
-MOST_REPLIES = 10**9
+TIME_ZONE_MARGIN = timedelta(days=1)  # a forum's day is within this of ours
+MOST_REPLIES = 10**9  # more is taken for a misread cell; a judgement
 
 
 @dataclass(frozen=True)
 class Collected:
     new_threads: int
     pages: int
-    unfinished: str | None = None  # says so, if the page budget ended the pass
+    unfinished: str | None = None  # a message, if the page budget ended the pass
 
 
 def collect_posts(
@@ -32,17 +32,17 @@ def collect_posts(
     """Store a forum's new and changed threads. Pages read before a failure stay stored."""
     if forum.off_reason:
         raise HighseasonError(forum.off_reason)
-    ledger = ThreadStore(store, request, f"{forum.listing} since {forum.first_day:%Y-%m}", now)
+    stored = ThreadStore(store, request, f"{forum.listing} since {forum.first_day:%Y-%m}", now)
     new_threads = pages = 0
     while pages < forum.page_budget:
-        began_on = ledger.progress().began_on or now.date()
-        this_pass = _read_pass(ledger, forum, context, began_on, now.date())
+        began_on = stored.progress().began_on or now.date()
+        this_pass = _read_pass(stored, forum, context, began_on, now.date())
         for new in islice(this_pass, forum.page_budget - pages):
             new_threads, pages = new_threads + new, pages + 1
         # A pass begun on an earlier day has missed what was posted since; another fetches that.
-        if began_on >= now.date() and not ledger.progress().began_on:
+        if began_on >= now.date() and not stored.progress().began_on:
             return Collected(new_threads, pages)
-    task = "reading what is new" if ledger.progress().complete_through else "the backfill"
+    task = "reading what is new" if stored.progress().complete_through else "the backfill"
     return Collected(
         new_threads,
         pages,
@@ -51,23 +51,23 @@ def collect_posts(
 
 
 def _read_pass(
-    ledger: ThreadStore, forum: Engine, context: Context, began_on: date, today: date
+    stored: ThreadStore, forum: Engine, context: Context, began_on: date, today: date
 ) -> Iterator[int]:
     """Store page after page, each with its bookmark, yielding the number of new threads."""
-    progress = ledger.progress()
+    progress = stored.progress()
     through = progress.complete_through
     pages_seen: set[int] = set()
     for page in _resume(forum, progress, context):
         _check_plausible(page, forum, today)
         if page.listed_on is not None:
             _check_advancing(page, pages_seen, forum)
-        with transaction(ledger.store):
-            is_new = ledger.add(page, forum.first_day, is_backfill=through is None)
+        with transaction(stored.store):
+            is_new = stored.add(page, forum.first_day, is_backfill=through is None)
             is_last = page.next_cursor is None or _has_caught_up(page, forum, is_new.index, through)
             if not is_last:
-                ledger.mark(Progress(through, began_on, page.next_cursor))
-            elif ledger.has_threads():
-                ledger.mark(Progress(min(began_on, page.complete_through or began_on)))
+                stored.mark(Progress(through, began_on, page.next_cursor))
+            elif stored.has_threads():
+                stored.mark(Progress(min(began_on, page.complete_through or began_on)))
             else:
                 raise HighseasonError(
                     f"{forum.provider} has no thread to read; check the address and `since`"
@@ -89,12 +89,13 @@ def _resume(forum: Engine, progress: Progress, context: Context) -> Iterator[Pag
 
 
 def _read_again_from(complete_through: date, forum: Engine) -> date:
-    """A reply moves no thread up a list by creation, so there the last pass's month is reread.
+    """Return the day back to which a later pass reads.
 
-    Every thread's replies are thus counted at least once after its month has ended.
+    In a listing ordered by creation, a reply moves no thread up. There the last pass's whole month
+    is read again, so that each thread's replies are counted once its month has ended.
     """
     day = complete_through.replace(day=1) if forum.is_ordered_by_creation else complete_through
-    return day - TIME_ZONES
+    return day - TIME_ZONE_MARGIN
 
 
 def _has_caught_up(page: Page, forum: Engine, changed_ids: pd.Index, through: date | None) -> bool:
@@ -105,7 +106,7 @@ def _has_caught_up(page: Page, forum: Engine, changed_ids: pd.Index, through: da
         return True
     if through is None:
         return False
-    # Only the last row tells: old threads may be pinned above new ones.
+    # Judge by the last row, since old threads may be pinned above new ones.
     last = page.listed_on.index[-1]
     is_old = page.listed_on[last] < pd.Timestamp(_read_again_from(through, forum))
     return is_old and page.threads["thread_id"][last] not in changed_ids
@@ -113,7 +114,7 @@ def _has_caught_up(page: Page, forum: Engine, changed_ids: pd.Index, through: da
 
 def _check_plausible(page: Page, forum: Engine, today: date) -> None:
     latest = page.threads["posted_on"].max()
-    if latest > pd.Timestamp(today + TIME_ZONES):
+    if latest > pd.Timestamp(today + TIME_ZONE_MARGIN):
         raise HighseasonError(
             f"{forum.provider} dates a thread {latest:%Y-%m-%d}, which is in the future; "
             "check the dates and `date_format`"

@@ -50,7 +50,7 @@ class Context:
 
 @dataclass(frozen=True)
 class Request:
-    """Whom one fetch is for."""
+    """The destination and source that one fetch is for."""
 
     destination: str  # its key in the settings
     country: str | None
@@ -67,8 +67,8 @@ class Source(TomlTable):
     @property
     @abstractmethod
     def provider(self) -> str:
-        """Who answers, for status tables and messages: "Eurostat", or a file's name."""
+        """The name for status tables and messages: "Eurostat", or a file's name."""
 
     @abstractmethod
     def fetch(self, request: Request, context: Context) -> Iterator[Download]:
-        """Raise HighseasonError on failure. What was yielded before it is kept."""
+        """Yield each feature, or raise HighseasonError. What was already yielded is kept."""

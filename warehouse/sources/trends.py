@@ -14,9 +14,9 @@ from warehouse.sources.source import Context, Download, Request, Source
 
 OPENING_REQUESTS = 2  # robots.txt and the cookie
 REQUESTS_PER_KEYWORD = 2  # a token, then the series
-FIRST_WAIT = 10.0  # Google's throttle outlasts a wait of a second or two
+FIRST_WAIT = 10.0  # seconds before a retry; a judgement, as Google's throttle outlasts a short wait
 PREFIX = b")]}',"
-BELOW_ONE = 0.5
+BELOW_ONE = 0.5  # stands for Google's "<1": the middle of that range
 
 Keyword = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 

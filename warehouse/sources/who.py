@@ -18,7 +18,7 @@ DAILY_FILE = (
     "https://srhdpeuwpubsa.blob.core.windows.net/whdh/COVID/WHO-COVID-19-global-daily-data.csv"
 )
 HEADINGS = {"day": ["Date_reported"], "country": ["Country_code"], "cases": ["New_cases"]}
-FIRST_REPORTS_BY = pd.Timestamp("2020-01-05")  # no cases precede them, so that month is whole
+FIRST_REPORTS_BY = pd.Timestamp("2020-01-05")  # WHO's first reports; their month is whole
 
 
 def read_reports(data: bytes, name: str, date_format: str | None = None) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from warehouse.errors import HighseasonError
 from warehouse.http.client import Url
 from warehouse.sources.source import Context, Download, Request, Source
 
-FIRST_DAY = "20150701"
+FIRST_DAY = "20150701"  # of the API's data
 # The API allows 200 requests a minute to those who give a contact, and 10 to others.
 DELAY_WITH_CONTACT, DELAY_WITHOUT = 0.3, 6.0
 
@@ -43,7 +43,7 @@ class WikipediaViews(Source):
     def _views(self, article: str, context: Context) -> Download | None:
         site = context.web.site(self.provider, self.url)
         site.delay = DELAY_WITH_CONTACT if context.web.settings.contact else DELAY_WITHOUT
-        # A month cut by the range, or not yet loaded to its end, comes as a smaller sum unflagged.
+        # The API gives an incomplete month as a smaller sum with no flag, so ask for none.
         last_month = pd.Period(context.today - pd.Timedelta(days=1), "M") - 1
         title = quote(article.replace(" ", "_"), safe="")
         reply = site.request(

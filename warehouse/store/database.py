@@ -18,7 +18,7 @@ Store = duckdb.DuckDBPyConnection
 
 # A store's format version is the number of these that it has been through.
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
-BACKUPS_KEPT = 3  # of each kind
+BACKUPS_KEPT = 3  # of each kind; a judgement
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
 
 

@@ -1,4 +1,4 @@
-"""What people overrule: accepting what a guard stopped, and retracting what it let through."""
+"""Manual decisions: accept what a check stopped, or retract a download that it passed."""
 
 from warehouse import clock
 from warehouse.errors import HighseasonError

@@ -18,7 +18,7 @@ from warehouse.store.payloads import keep_payload
 
 NOTHING = pd.Series(index=pd.PeriodIndex([], freq="M"), dtype=float)
 
-# The last good download of each feature, and any bad ones since. A repeat of these is no news.
+# The last good download of each feature, and any bad ones since. A repeat is not stored again.
 STANDING = """
     select download_id, destination, source, feature, content_hash, status
     from store.downloads
@@ -32,7 +32,7 @@ STANDING = """
 
 @dataclass(frozen=True)
 class Arrival:
-    """A download, and whom it is for."""
+    """A download, with its destination and source."""
 
     destination: str
     source: str
@@ -55,7 +55,7 @@ class Arrival:
 
 @dataclass
 class Intake:
-    """One run's writes of one batch of fetches, made in a single transaction."""
+    """Collects a batch of fetches, and writes them in one transaction."""
 
     store: Store
     run_id: int
@@ -68,7 +68,7 @@ class Intake:
         )
 
     def keep(self, arrivals: Sequence[Arrival] = ()) -> None:
-        """Judge and store the new ones among these, with the record of all fetches."""
+        """Check and store the downloads that are new, and record every fetch."""
         standing = self.store.execute(STANDING).df()
         known = standing.set_index(["destination", "feature", "content_hash"]).download_id.to_dict()
         news = []
@@ -164,7 +164,7 @@ def _complaint(arrival: Arrival, judgement: Judgement) -> str | None:
 
 
 def latest_fetches(store: Store, run_id: int) -> pd.DataFrame:
-    """How each of the run's fetches went. `trouble` is null unless there is something to mend."""
+    """Return the run's latest fetches. `trouble` is null unless there is something to mend."""
     return store.execute(
         """
         select

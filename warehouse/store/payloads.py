@@ -1,4 +1,4 @@
-"""Replies and files, kept whole."""
+"""Store the raw bytes of each reply and file, once."""
 
 import gzip
 from hashlib import sha256
