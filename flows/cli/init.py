@@ -16,6 +16,8 @@ from warehouse.sources.files import slug
 from warehouse.spreadsheets.reader import read_counts
 
 TEMPLATES = Path(__file__).parent / "templates"
+# Destinations. Every model is worth its time for a few, but takes hours for hundreds; a judgement.
+MOST_FOR_ALL_MODELS = 12
 
 
 def init(options: Namespace) -> None:
@@ -56,8 +58,7 @@ def _settings_for_file(options: Namespace) -> str:
         lines = [f"{entry} = {_toml(value)}" for entry, value in entries.items() if value]
         sections[key] = "\n".join([f"[destinations.{_toml_key(key)}]", *lines])
     template = (TEMPLATES / "from_file.toml").read_text(encoding="utf-8")
-    # Every model is worth its time for a few places, but would take hours for hundreds.
-    header = template.replace("MODELS", "all" if len(sections) <= 12 else "fast")
+    header = template.replace("MODELS", "all" if len(sections) <= MOST_FOR_ALL_MODELS else "fast")
     return "\n".join([header, "\n\n".join(sections.values()), ""])
 
 

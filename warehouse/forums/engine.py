@@ -19,7 +19,7 @@ THREAD_COLUMNS = ["thread_id", "title", "posted_on", "replies"]  # and never an 
 
 
 def thread_table(threads: Iterable[tuple[int, str, date, int]]) -> pd.DataFrame:
-    """From the id, title, day and reply count that an API gives for each thread."""
+    """Make a table from the id, title, day and reply count of each thread."""
     rows = [(str(int(id_)), tidy(title), day, replies) for id_, title, day, replies in threads]
     table = pd.DataFrame(rows, columns=THREAD_COLUMNS)
     return table.astype({"posted_on": "datetime64[ns]", "replies": float})
@@ -46,7 +46,7 @@ class Engine(TomlTable):
     @property
     @abstractmethod
     def provider(self) -> str:
-        """Who answers, for status tables and messages."""
+        """The name for status tables and messages."""
 
     @property
     @abstractmethod

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 TRIPADVISOR_TERMS = "TripAdvisor's terms forbid automated access without written permission"
+PINNED_THREADS = 5  # rows that may be out of order in a newest-first listing; a judgement
 AGO = re.compile(r"(?i)(an?|\d{1,3}) (second|minute|hour|day)s? ago")
 
 
@@ -104,7 +105,7 @@ class _Listing(WebEngine):
         )
         listed_on = days["last_post" if self.last_post else "created"]
         steps = listed_on.diff().dt.days
-        if (steps > 0).sum() > 2 * (steps < 0).sum() + 5:
+        if (steps > 0).sum() > 2 * (steps < 0).sum() + PINNED_THREADS:
             raise HighseasonError(
                 f"{self.provider} lists its oldest threads first; give a `url` that sorts the "
                 "newest first, or new threads would be missed"
@@ -116,7 +117,7 @@ class _Listing(WebEngine):
         return Page(reply.address, threads, bool(self.created), following, listed_on)
 
     def _is_thread(self, row: "LexborNode") -> bool:
-        """Headings and advertisements have neither a title nor a date."""
+        """Whether a row is a thread. Headings and advertisements have no title and no date."""
         return any(row.css_first(s) for s in (self.title, self.created, self.last_post) if s)
 
     def _cells(self, rows: list["LexborNode"], key: str, reply: Reply) -> list["LexborNode"]:
@@ -206,7 +207,7 @@ def _text(node: "LexborNode") -> str:
 
 
 def _absolute(text: str, today: date) -> str:
-    """Forums date their latest posts by the clock alone, or by how long ago they were made."""
+    """Turn a bare time of day, or an age such as "2 hours ago", into a date."""
     words = re.sub(rf"{CLOCK}|,|\bat\b", "", text).strip().lower()
     if words in ("today", "just now") or (text and not words):
         return str(today)

@@ -20,7 +20,7 @@ from warehouse.spreadsheets.sheets import read_files
 from warehouse.spreadsheets.words import fold
 from warehouse.toml_table import Month, nearest
 
-KNOWN_AHEAD_LAG = -12
+KNOWN_AHEAD_LAG = -12  # a plan is taken to be known a year ahead; a judgement
 
 
 def slug(name: str) -> str:
@@ -30,7 +30,7 @@ def slug(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class _Shelf:
+class _SeriesFile:
     """A file's series by name, read once for all the destinations that share it."""
 
     file: str
@@ -85,7 +85,7 @@ class _File(Source, SheetOptions):
         return self.file.name
 
     def _reading(self) -> tuple[str, Path, str]:
-        """What two sources must have in common to share one reading of a file."""
+        """The cache key of a parsed file: sources with equal keys share one."""
         settings = self.model_dump_json(include=set(SheetOptions.model_fields))
         return type(self).__name__, self.file, settings
 
@@ -99,23 +99,23 @@ class CountsFile(_File):
     )
 
     def fetch(self, request: Request, context: Context) -> Iterator[Download]:
-        shelf = context.once(self._reading(), lambda: self._read(context))
-        names = list(map(shelf.find, as_list(self.series))) or [shelf.default(request.destination)]
-        closed = {shelf.find(name): months for name, months in self.closed.items()}
-        parts = pd.DataFrame({name: shelf.series[name]["visitors"] for name in names})
+        file = context.once(self._reading(), lambda: self._read(context))
+        names = list(map(file.find, as_list(self.series))) or [file.default(request.destination)]
+        closed = {file.find(name): months for name, months in self.closed.items()}
+        parts = pd.DataFrame({name: file.series[name]["visitors"] for name in names})
         total = sum_parts(parts, closed)
         is_closed = total == 0
         for name in names:
-            rows = shelf.series[name]
+            rows = file.series[name]
             months = [*rows.index[rows["is_closed"]], *closed.get(name, ())]
             is_closed &= total.index.isin(pd.PeriodIndex(months, freq="M"))
         notes = dict.fromkeys(total.index[is_closed], "closed")
-        yield Download("visitors", total, shelf.payload, notes)
+        yield Download("visitors", total, file.payload, notes)
 
-    def _read(self, context: Context) -> _Shelf:
+    def _read(self, context: Context) -> _SeriesFile:
         path = context.folder / self.file
         counts = read_counts(path, self, context.today).set_index("month")
-        return _Shelf(self.provider, _split(counts, "destination"), _payload(path))
+        return _SeriesFile(self.provider, _split(counts, "destination"), _payload(path))
 
 
 class SignalFile(_File):
@@ -131,11 +131,11 @@ class SignalFile(_File):
         return {"lag": KNOWN_AHEAD_LAG, **table} if is_ahead else table
 
     def fetch(self, request: Request, context: Context) -> Iterator[Download]:
-        shelf = context.once(self._reading(), lambda: self._read(context))
-        owner = shelf.default(request.destination)
+        file = context.once(self._reading(), lambda: self._read(context))
+        owner = file.default(request.destination)
         signals = context.once(
             (self._reading(), owner),
-            lambda: _Shelf(self.provider, _split(shelf.series[owner], "keyword"), shelf.payload),
+            lambda: _SeriesFile(self.provider, _split(file.series[owner], "keyword"), file.payload),
         )
         own_name = request.source.removeprefix("signal:")
         if self.series is not None:
@@ -149,10 +149,10 @@ class SignalFile(_File):
             raise HighseasonError(
                 f"{self.provider} has only months to come; set `known_ahead` if that is intended"
             )
-        yield Download(request.source, values, shelf.payload)
+        yield Download(request.source, values, file.payload)
 
-    def _read(self, context: Context) -> _Shelf:
+    def _read(self, context: Context) -> _SeriesFile:
         path = context.folder / self.file
         signals = read_signals(path, self, context.today).set_index("month")
         signals["destination"] = signals["destination"].fillna("")
-        return _Shelf(self.provider, _split(signals, "destination"), _payload(path))
+        return _SeriesFile(self.provider, _split(signals, "destination"), _payload(path))

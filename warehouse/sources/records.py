@@ -17,8 +17,8 @@ from warehouse.spreadsheets.month_names import ENGLISH_MONTHS
 from warehouse.spreadsheets.numbers import read_whole_number
 from warehouse.spreadsheets.words import tidy
 
-HEADER_WITHIN_LINES = 20
-BATCH_ROWS = 20_000
+HEADER_WITHIN_LINES = 20  # a judgement
+BATCH_ROWS = 20_000  # bounds the memory that a large file takes; a judgement
 STRINGS = "string[pyarrow]"
 YEARS = range(1970, 2200)  # a record dated otherwise is a misreading
 
