@@ -1,8 +1,15 @@
 """What commands write to the terminal. Results go to standard output, all else to errors."""
 
+import io
 import sys
 import time
 from collections.abc import Callable
+
+
+def write_utf8() -> None:
+    """Write results as UTF-8 in any locale, since they are often piped to a file."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
 
 
 def say(line: str) -> None:

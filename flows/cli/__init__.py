@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from pkgutil import resolve_name
 
 from flows.cli.parser import make_parser
-from flows.console import say
+from flows.console import say, write_utf8
 from warehouse.errors import one_line
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    write_utf8()
     options: Namespace = make_parser().parse_args(arguments)
     # Or the Python processes that we start would import from the working folder first.
     os.environ["PYTHONSAFEPATH"] = "1"

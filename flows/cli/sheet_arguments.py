@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from warehouse.errors import HighseasonError, first_fault
 from warehouse.spreadsheets.options import SheetOptions
+from warehouse.spreadsheets.words import as_utf8
 
 
 def add_sheet_arguments(parser: ArgumentParser) -> None:
@@ -16,7 +17,7 @@ def add_sheet_arguments(parser: ArgumentParser) -> None:
         kinds = [
             get_origin(kind) or kind for kind in (field.annotation, *get_args(field.annotation))
         ]
-        form: dict[str, Any] = {"metavar": "TEXT"}
+        form: dict[str, Any] = {"metavar": "TEXT", "type": as_utf8}
         if bool in kinds:
             form = {"action": BooleanOptionalAction}
         elif dict in kinds:
@@ -46,7 +47,7 @@ def sheet_options(options: Namespace) -> SheetOptions:
 
 
 def _condition(text: str) -> tuple[str, str]:
-    column, equals, value = text.partition("=")
+    column, equals, value = as_utf8(text).partition("=")
     if not equals:
         raise ArgumentTypeError("write it as COLUMN=VALUE")
     return column, value

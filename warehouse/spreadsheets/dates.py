@@ -2,6 +2,7 @@
 
 import re
 from calendar import monthrange
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
@@ -141,6 +142,25 @@ class Dates:
     def __init__(self, texts: Iterable[str]) -> None:
         self._parts = {text: parts for text in dict.fromkeys(texts) if (parts := _split(text))}
         self._months = month_numbers({p.word for p in self._parts.values() if p.word})
+        for text in self._numbered_names():
+            self._parts[text] = self._parts[text]._replace(numbers=[])
+
+    def _numbered_names(self) -> list[str]:
+        """Cells such as "01 Jan" and "02 Feb", whose number rises with the month and is no year.
+
+        A fiscal year's may begin at "01 Apr". Two such cells prove nothing: Dec-09 and Jan-10.
+        """
+        by_shift, short = defaultdict(list), 0
+        for text, (numbers, word, _) in self._parts.items():
+            if word in self._months and len(numbers) == 1 and len(numbers[0]) <= 2:
+                short += 1
+                if 1 <= int(numbers[0]) <= 12:
+                    by_shift[(self._months[word] - int(numbers[0])) % 12].append(text)
+        for shift, texts in by_shift.items():
+            months = {self._months[self._parts[text].word] for text in texts}
+            if 2 * len(texts) > short and len(months) >= (3 if shift else 2):
+                return texts
+        return []
 
     def _read(self, day_first: bool) -> dict[str, Stamp]:
         stamps = {}
@@ -178,6 +198,13 @@ class Dates:
             f"{source}: {in_doubt[0]!r} may have its day or its month first; "
             "set `day_first` to true or false"
         )
+
+
+def mentioned_months(text: str) -> set[int]:
+    """The months that a heading names among other words, or its numbers if it has no letters."""
+    if words := set(re.findall(r"[^\W\d_]{3,}", fold(text[:200]))):
+        return set(month_numbers(words).values())
+    return {int(number) for number in re.findall(r"\b\d\d?(?!\d)", text[:200])}
 
 
 def read_formatted(text: str, date_format: str) -> Stamp | None:

@@ -7,12 +7,27 @@ import numpy as np
 import pandas as pd
 
 from warehouse.spreadsheets import columns, words
-from warehouse.spreadsheets.dates import Dates, Stamp, is_longer_span, is_year, read_year, unflagged
+from warehouse.spreadsheets.dates import (
+    Dates,
+    Stamp,
+    is_longer_span,
+    is_year,
+    mentioned_months,
+    read_year,
+    unflagged,
+)
+from warehouse.spreadsheets.day_numbers import counts_days, read_day_numbers
 from warehouse.spreadsheets.layout import Table, listed, numbered_months
 from warehouse.spreadsheets.numbers import is_number
 from warehouse.spreadsheets.options import EVERY_COLUMN, SheetOptions, as_list
 from warehouse.spreadsheets.words import fold, is_summary, is_total
-from warehouse.spreadsheets.years import calendar_years, carried, find_year_column, year_of_table
+from warehouse.spreadsheets.years import (
+    calendar_years,
+    carried,
+    find_year_column,
+    mentioned_years,
+    year_of_table,
+)
 
 
 @dataclass(frozen=True)
@@ -20,6 +35,7 @@ class Entries:
     # source, row, text, year, month, day (0 if none), heading (if it names a series), is_grid
     cells: pd.DataFrame
     labels: pd.DataFrame  # beside each cell, its row's text columns by folded heading
+    left_out: np.ndarray  # the value columns' cells in the rows that were not kept
 
 
 def read_entries(
@@ -48,18 +64,32 @@ def _check_widths(table: Table) -> None:
             )
 
 
-def _read_stamps(table: Table, texts: np.ndarray, options: SheetOptions) -> np.ndarray:
+def _read_stamps(
+    table: Table, texts: np.ndarray, file_stem: str, options: SheetOptions
+) -> np.ndarray:
     """The year, month and day of each cell, as three columns with 0 for what it lacks."""
     codes, distinct = pd.factorize(texts)
     stamps = Dates(distinct).exactly(options.day_first, table.sheet.source)
     if len(numbered := numbered_months(distinct)) > len(stamps):
         stamps = numbered
-    short = [
-        s for text, s in stamps.items() if s.year and not s.day and not re.search(r"\d{4}", text)
-    ]
-    if len(short) > 2 and short[0].month == short[1].month == short[2].month:
-        raise table.sheet.fault("its dates seem to be days without a year; write the year in each")
+    _check_short_years(table, stamps, file_stem)
     return np.array([stamps.get(text, Stamp(0, 0)) for text in distinct])[codes]
+
+
+def _check_short_years(table: Table, stamps: dict[str, Stamp], file_stem: str) -> None:
+    """Refuse dates such as "15 Jan" where the number is more likely a day than a year."""
+    short = {t: s for t, s in stamps.items() if s.year and not s.day and not re.search(r"\d{4}", t)}
+    months = [stamp.month for stamp in short.values()]
+    is_daily = len(months) > 2 and len(set(months[:3])) == 1
+    is_contradicted = False
+    if short and all(text[0].isdecimal() for text in short):
+        beside = {text for index in table.headed(words.YEAR) for text in table.column(index)}
+        stated = {*mentioned_years(table, file_stem), *filter(None, map(read_year, beside))}
+        numbers = {year.number + step for year in stated for step in range(1 + year.is_split)}
+        years = {stamp.year for stamp in short.values()}
+        is_contradicted = bool(stated) and len(years) == 1 and not years & numbers
+    if is_daily or is_contradicted:
+        raise table.sheet.fault("its dates seem to be days without a year; write the year in each")
 
 
 def _fill_years(
@@ -88,11 +118,12 @@ def _read_across(table: Table, file_stem: str, options: SheetOptions) -> Entries
             "its months run across, so `value_column` does not apply; pick rows with `where`"
         )
     headings = np.array(table.headings, dtype=object)
-    stamps = _read_stamps(table, headings, options)
+    stamps = _read_stamps(table, headings, file_stem, options)
     dated = np.flatnonzero(stamps[:, 1])
     if not len(dated):
         raise table.sheet.fault("its headings are not dates in that order; check `day_first`")
     _check_between(table, dated, options)
+    _check_beyond(table, dated, stamps[dated, 1], options)
     year_column = None if stamps[dated, 0].all() else find_year_column(table, dated[0])
     labelled = [
         index
@@ -107,11 +138,23 @@ def _read_across(table: Table, file_stem: str, options: SheetOptions) -> Entries
         grid[..., 0] = calendar_years(table, labels, grid[..., 1].ravel()).reshape(grid.shape[:2])
     is_kept = _dated_rows(table, grid[:, 0], dated, year_column, options)
     is_kept &= [_has_values(row[dated]) for row in table.sheet.cells[table.rows]]
-    if labelled and not options.where:
+    if (day_column := _day_column(table, labelled)) is not None:
+        labelled.remove(day_column)
+        texts = table.column(day_column)
+        grid[..., 2] = read_day_numbers(texts)[:, None]
+        is_kept &= [not is_summary(text) for text in texts]
+    elif labelled and not options.where:
         names = table.column(labelled[0])
         is_part = is_kept & ~np.array([is_total(name) for name in names])
         is_kept &= is_part | (is_part.cumsum() == 0)  # a total that leads is the main series
     return _gather(table, is_kept, dated, grid, labelled, options, is_grid=True)
+
+
+def _day_column(table: Table, labelled: list[int]) -> int | None:
+    """The column of a grid with the months across and their days down, if this is one."""
+    headings = words.TIME | {""} if len(labelled) == 1 else words.TIME
+    found = [index for index in table.headed(headings) if index in labelled]
+    return next((index for index in found if counts_days(table.column(index))), None)
 
 
 def _has_values(texts: np.ndarray) -> bool:
@@ -131,20 +174,39 @@ def _check_between(table: Table, dated: np.ndarray, options: SheetOptions) -> No
         is_beside = index in (dated[0] - 1, dated[-1] + 1) and (
             read_year(heading) or len(dated) == 11
         )
-        if index in dated or not (is_beside or dated[0] < index < dated[-1]):
-            continue
-        if not is_longer_span(heading) and columns.holds_numbers(table.column(index), options):
-            raise table.sheet.fault(
-                f"column {index + 1} holds numbers, but its heading {heading!r} is not a date; "
-                "correct the heading or remove the column"
-            )
+        if index not in dated and (is_beside or dated[0] < index < dated[-1]):
+            _check_unread(table, index, options)
+
+
+def _check_beyond(
+    table: Table, dated: np.ndarray, months: np.ndarray, options: SheetOptions
+) -> None:
+    """A column beyond the dated ones must not be the month that comes next, in other words."""
+    step = -1 if len(months) > 1 and (months[0] - months[1]) % 12 == 1 else 1
+    before, after = range(dated[0]), range(dated[-1] + 1, len(table.headings))
+    for side, month in ((before, months[0] - step), (after, months[-1] + step)):
+        # After 12 comes January, or 13 if the headings are really days or weeks.
+        expected = {month, (month - 1) % 12 + 1} - {0}
+        for index in side:
+            holds_numbers = columns.holds_numbers(table.column(index), options)
+            if holds_numbers and expected & mentioned_months(table.headings[index]):
+                _check_unread(table, index, options)
+
+
+def _check_unread(table: Table, index: int, options: SheetOptions) -> None:
+    heading = table.headings[index]
+    if not is_longer_span(heading) and columns.holds_numbers(table.column(index), options):
+        raise table.sheet.fault(
+            f"column {index + 1} holds numbers, but its heading {heading!r} is not a date; "
+            "correct the heading or remove the column"
+        )
 
 
 def _read_down(
     table: Table, month_column: int, file_stem: str, options: SheetOptions, usual: frozenset[str]
 ) -> Entries:
     texts = table.column(month_column)
-    stamps = _read_stamps(table, texts, options)
+    stamps = _read_stamps(table, texts, file_stem, options)
     is_dated = stamps[:, 1] > 0
     if not is_dated.any():
         raise table.sheet.fault(
@@ -267,4 +329,5 @@ def _gather(
         name: columns.label_texts(table, index)[is_kept].repeat(len(values))
         for index, name in names.items()
     }
-    return Entries(cells, pd.DataFrame(labels, index=cells.index))
+    left_out = table.sheet.cells[np.ix_(table.rows[~is_kept], values)].ravel()
+    return Entries(cells, pd.DataFrame(labels, index=cells.index), left_out)

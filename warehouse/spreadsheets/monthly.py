@@ -3,7 +3,6 @@
 Frames here have `series` (a whole number) and `month` (a period's ordinal: months since 1970).
 """
 
-from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
@@ -11,6 +10,7 @@ import pandas as pd
 
 from warehouse.errors import HighseasonError
 from warehouse.spreadsheets.options import SheetOptions
+from warehouse.spreadsheets.spacing import check_not_weekly
 from warehouse.spreadsheets.values import place
 
 KEY = ["series", "month"]
@@ -33,13 +33,13 @@ def _when(cell: pd.Series) -> str:
     return str(np.datetime64(int(cell["month"]), "M"))
 
 
-def to_months(cells: pd.DataFrame, names: Sequence[str], options: SheetOptions) -> pd.DataFrame:
+def to_months(cells: pd.DataFrame, names: np.ndarray, options: SheetOptions) -> pd.DataFrame:
     """Sorted rows, one for each series and month."""
     by_day = cells[cells["day"] > 0]
     if len(by_day):
         by_day = by_day.assign(date=_first_day(by_day["month"].to_numpy()) + by_day["day"] - 1)
         dates = by_day.drop_duplicates(["series", "date"]).sort_values(["series", "date"])
-        _check_spacing(dates)
+        check_not_weekly(dates)
         if dates.groupby(KEY).size().max() > MOST_DATES:
             cells = pd.concat([cells[cells["day"] == 0], _add_days(by_day, names, options)])
         else:
@@ -58,7 +58,7 @@ def to_months(cells: pd.DataFrame, names: Sequence[str], options: SheetOptions) 
     return cells
 
 
-def _check_single(cells: pd.DataFrame, key: list[str], names: Sequence[str], remedy: str) -> None:
+def _check_single(cells: pd.DataFrame, key: list[str], names: np.ndarray, remedy: str) -> None:
     repeats = cells[cells.duplicated(key, keep=False)]
     if len(repeats):
         first = repeats.iloc[0]
@@ -79,22 +79,6 @@ def _add(cells: pd.DataFrame, key: list[str]) -> pd.DataFrame:
     return totals.reset_index()
 
 
-def _check_spacing(dates: pd.DataFrame) -> None:
-    """A week's or a quarter's count must not pass for a month's."""
-    steps = dates.groupby("series")[["date", "month"]].diff().dropna()
-    if len(steps) < 3:
-        return
-    if (steps["date"] % 7 == 0).all() and steps["date"].median() <= 14:
-        spacing = "weeks, which straddle months"
-    elif (steps["month"] % 3 == 0).all() and steps["month"].all():
-        spacing = "quarters or years"
-    else:
-        return
-    raise HighseasonError(
-        f"{dates['source'].iloc[0]} is dated by {spacing}; supply monthly or daily values"
-    )
-
-
 def _months_to_date(cells: pd.DataFrame) -> pd.Index:
     """Last rows that are dated within their month, where all others are dated by its end."""
     is_end = _month_of(cells["date"].to_numpy() + 1) != cells["month"]
@@ -103,12 +87,14 @@ def _months_to_date(cells: pd.DataFrame) -> pd.Index:
     return cells.index[is_last & ~is_end & by_ends]
 
 
-def _add_days(cells: pd.DataFrame, names: Sequence[str], options: SheetOptions) -> pd.DataFrame:
+def _add_days(cells: pd.DataFrame, names: np.ndarray, options: SheetOptions) -> pd.DataFrame:
     key = ["series", "date"]
-    if len(wrong := cells[_month_of(cells["date"].to_numpy()) != cells["month"]].dropna()):
+    cells = cells.dropna(subset="value")
+    is_real = _month_of(cells["date"].to_numpy()) == cells["month"]
+    if len(wrong := cells[~is_real & (cells["value"] != 0)]):  # a grid's 30 February may hold 0
         cell = wrong.iloc[0]
         raise HighseasonError(f"{place(cell)}: {_when(cell)} has no day {cell['day']}; correct it")
-    cells = cells.dropna(subset="value")
+    cells = cells[is_real]
     if options.add_rows:
         cells = _add(cells, key)
     _check_single(

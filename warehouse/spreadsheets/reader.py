@@ -12,10 +12,13 @@ from warehouse.errors import HighseasonError
 from warehouse.spreadsheets import monthly, trends, words
 from warehouse.spreadsheets.columns import check_where, holds_numbers
 from warehouse.spreadsheets.dates import read_year
+from warehouse.spreadsheets.day_numbers import with_full_dates
 from warehouse.spreadsheets.entries import read_entries
 from warehouse.spreadsheets.layout import Table, find_table, listed
+from warehouse.spreadsheets.names import number_series
 from warehouse.spreadsheets.options import EVERY_COLUMN, SheetOptions
 from warehouse.spreadsheets.sheets import open_sheets, read_files, stem
+from warehouse.spreadsheets.spacing import check_monthly
 from warehouse.spreadsheets.values import place, read_values
 
 COUNT_HEADINGS = frozenset(["visitors", "obs_value"])
@@ -28,11 +31,13 @@ def read_counts(path: Path, options: SheetOptions, today: date) -> pd.DataFrame:
     column = _heading_among(labels, words.DESTINATION, "destination")
     if column is None and not options.add_rows:
         column = _telling_column(cells, labels)
-    cells["series"], names = pd.factorize(_names(cells, labels, column, stem(path)), sort=True)
+    texts = _names(cells, labels, column, stem(path))
+    cells["series"], names = number_series(texts, cells, options.add_rows)
     countries = _countries(cells["series"], labels, len(names))
     cells = cells[(cells["month"] < monthly.ordinal(today)) | cells["is_grid"]]
     rows = monthly.without_template_zeros(monthly.to_months(cells, names, options), today)
     rows = _reported(rows, path, "count for a month that has ended")
+    check_monthly(rows, names)
     if len(negative := rows[rows["value"] < 0]):
         cell = negative.iloc[0]
         raise HighseasonError(
@@ -54,11 +59,12 @@ def read_signals(path: Path, options: SheetOptions, today: date) -> pd.DataFrame
     """Sorted rows of destination (None for all), keyword, month and value, the future included."""
     cells, labels = _read_cells(path, options, today, SIGNAL_HEADINGS, is_wide=True)
     owner = _heading_among(labels, words.DESTINATION, "destination")
-    owners, destinations = pd.factorize(_labels(cells, labels, owner), sort=True)
+    owners, destinations = number_series(_labels(cells, labels, owner), cells, options.add_rows)
     column = _heading_among(labels, words.KEYWORD, "keyword")
     if column is None and not options.add_rows:
         column = _telling_column(cells.assign(owner=owners), labels.drop(columns=owner or []))
-    terms, keywords = pd.factorize(_names(cells, labels, column, stem(path)), sort=True)
+    texts = _names(cells, labels, column, stem(path))
+    terms, keywords = number_series(texts, cells, options.add_rows)
     cells["series"], pairs = pd.factorize(owners * len(keywords) + terms, sort=True)
     destinations = np.array([name or None for name in destinations])[pairs // len(keywords)]
     keywords = keywords[pairs % len(keywords)]
@@ -92,24 +98,26 @@ def _read_cells(
     if cells.empty:
         raise HighseasonError(f"{path.name}: no dated row is left to read; check it and `where`")
     cells["month"] += (cells.pop("year") - 1970) * 12 - 1
-    has_semicolons = any(table.sheet.delimiter == ";" for table in tables)
     labels = labels.fillna("") if len(found) > 1 else labels
-    return read_values(cells, options, has_semicolons), labels
+    return read_values(cells, options, tables, [entries.left_out for entries in found]), labels
 
 
 def _find_tables(
     file: Path, data: bytes, options: SheetOptions, today: date
 ) -> Iterator[tuple[Table, bool]]:
-    """A file's one table, or one for each year's sheet, and whether it came from Google Trends."""
+    """A file's one table, or one a sheet of years or months, and if it is from Google Trends."""
     found: list[tuple[Table, bool]] = []
+    first_days = []  # of each sheet that numbers a month's days, and "" of any other
     for sheet in open_sheets(file, data, options):
         if is_export := trends.is_export(sheet):
             sheet = trends.as_plain_sheet(sheet, today, options.day_first)
+        sheet, first_day = with_full_dates(sheet, stem(file)) or (sheet, "")
         table = find_table(sheet, options)
         if table and (sheet.delimiter or _has_numbers(table, options)):
             found.append((table, is_export))
+            first_days.append(first_day)
         names = [table.sheet.name for table, _ in found]
-        if len(names) > 1 and not _are_years(names):
+        if len(names) > 1 and not (_are_years(names) or all(first_days)):
             raise HighseasonError(
                 f"{file.name} has tables on several sheets, among them {listed(names)}; set `sheet`"
             )
@@ -117,6 +125,11 @@ def _find_tables(
         raise HighseasonError(
             f"{file.name}: no row or column of months was found; "
             "write them like 2024-03 or March 2024, or set `month_column`"
+        )
+    if all(first_days) and sorted(set(first_days)) not in (first_days, first_days[::-1]):
+        raise HighseasonError(
+            f"{file.name}: its sheets' months repeat or are out of order; "
+            "write the year beside each month, or set `sheet`"
         )
     return iter(found)
 

@@ -7,23 +7,25 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from io import BytesIO, StringIO
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
+import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from warehouse.errors import HighseasonError
+from warehouse.errors import HighseasonError, one_line
 from warehouse.spreadsheets.delimited import find_delimiter, split_rows
 from warehouse.spreadsheets.options import SheetOptions
-from warehouse.spreadsheets.words import fold
+from warehouse.spreadsheets.words import as_utf8, fold
 from warehouse.toml_table import nearest
 
 MOST_BYTES = 100_000_000  # of a file or a folder, unpacked
 MOST_CELLS = 10_000_000
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".gz")
-XLSX, XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".parquet", ".gz")
+XLSX, XLS, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,8 @@ class Sheet:
 
 
 def stem(path: Path) -> str:
-    return path.resolve().name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
+    name = path.resolve().name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
+    return as_utf8(name)
 
 
 def list_files(path: Path) -> list[Path]:
@@ -51,7 +54,7 @@ def list_files(path: Path) -> list[Path]:
         if file.suffix.lower() in SUFFIXES and not file.name.startswith((".", "~$"))
     ]
     if not files:
-        raise HighseasonError(f"{path} holds no CSV or Excel file; check the path")
+        raise HighseasonError(f"{path} holds no CSV or Excel file, nor Parquet; check the path")
     return files
 
 
@@ -93,6 +96,9 @@ def _check_cells(count: int, source: str) -> None:
 
 def open_sheets(file: Path, data: bytes, options: SheetOptions) -> Iterator[Sheet]:
     """The sheet that the settings name, or else each visible one. A text file is one sheet."""
+    if data.startswith(PARQUET):
+        yield _read_parquet(file, data)
+        return
     if not data.startswith((XLSX, XLS)):
         yield _read_text(file, data, options.encoding)
         return
@@ -129,6 +135,26 @@ def _read_text(file: Path, data: bytes, encoding: str) -> Sheet:
     cells = np.full((len(widths), width), "", dtype=object)
     cells[np.arange(width) < ends[:, None]] = np.fromiter(map(str.strip, fields), object)
     return Sheet(file.name, stem(file), cells, ends, delimiter)
+
+
+def _read_parquet(file: Path, data: bytes) -> Sheet:
+    from warehouse.spreadsheets import parquet  # slow to load
+
+    try:
+        cell_count, size = parquet.extent(data)
+        _check_cells(cell_count, file.name)
+        _check_size(size, MOST_BYTES, file)
+        table = parquet.read_table(data)
+    except (OSError, ValueError, NotImplementedError) as error:
+        raise HighseasonError(
+            f"{file.name} is not a readable Parquet file ({one_line(error)}); export it again"
+        ) from None
+    cells = np.empty((len(table) + 1, table.shape[1]), dtype=object)
+    for index, (heading, column) in enumerate(table.items()):
+        codes, distinct = pd.factorize(column)  # a null's code is -1
+        texts = np.array([*map(_as_text, distinct.tolist()), ""], dtype=object)
+        cells[0, index], cells[1:, index] = _as_text(heading), texts[codes]
+    return Sheet(file.name, stem(file), cells, np.full(len(cells), cells.shape[1]))
 
 
 def _read_workbook(file: Path, data: bytes, wanted: str | None) -> Iterator[Sheet]:
@@ -172,6 +198,8 @@ def _check_extent(workbook: bytes, source: str) -> None:
 
 
 def _as_text(cell: object) -> str:
+    if isinstance(cell, Decimal):
+        cell = float(cell)
     if isinstance(cell, float):
         # In scientific notation, a true 1.234 cannot be taken for a thousand and more.
         return str(int(cell)) if cell.is_integer() else np.format_float_scientific(cell)

@@ -4,6 +4,18 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+_PLAINER = {
+    **dict.fromkeys(range(0x300, 0x370)),  # accents
+    **dict.fromkeys(map(ord, "\xad\u200b\u200e\u200f\u2060\ufeff")),  # invisible
+    **dict.fromkeys(map(ord, "‐‑‒–—"), "-"),
+    **dict.fromkeys(map(ord, "‘’"), "'"),
+}
+
+
+def as_utf8(text: str) -> str:
+    """A file's name or an argument, whose accents an ASCII locale leaves as escaped bytes."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")
+
 
 def tidy(text: str) -> str:
     """Text with composed accents and single plain spaces."""
@@ -11,9 +23,8 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Spell text without case, accents, or odd spacing, for comparing."""
-    letters = unicodedata.normalize("NFD", text.casefold())
-    return " ".join("".join(c for c in letters if not "\u0300" <= c <= "\u036f").split())
+    """Text without case, accents, invisible marks or odd spacing, for comparing."""
+    return " ".join(unicodedata.normalize("NFD", text.casefold()).translate(_PLAINER).split())
 
 
 def folded(words: Iterable[str]) -> frozenset[str]:
@@ -65,7 +76,7 @@ _SUMMARIES = """
 _SUMMARY = re.compile(
     rf"(?<![^\W\d])({'|'.join(TOTAL | YEAR | _words(_SUMMARIES))}|to date)(?![^\W\d])"
     r"|%|(?<![a-z])(q|qtr|t|h|s|kw|jj) ?0?[0-4](?!\d)"  # Q1, H2, 2020KW01
-    r"|^\d{4} ?[-–/] ?\d{4}$|^(\d{4} )?[^\W\d]+\.?( \d{4})? ?[-–] ?[^\W\d]+\.?( \d{4})?$"  # Jan-Mar
+    r"|^\d{4} ?[-/] ?\d{4}$|^(\d{4} )?[^\W\d]+\.?( \d{4})? ?- ?[^\W\d]+\.?( \d{4})?$"  # Jan-Mar
 )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from warehouse.spreadsheets import words
-from warehouse.spreadsheets.dates import is_longer_span, is_year, read_year
+from warehouse.spreadsheets.dates import Year, is_longer_span, is_year, read_year
 from warehouse.spreadsheets.layout import Table, sample
 
 
@@ -25,12 +25,17 @@ def carried(texts: np.ndarray) -> np.ndarray:
     return texts[np.maximum.accumulate(latest)]
 
 
+def mentioned_years(table: Table, file_stem: str) -> set[Year]:
+    """The years in a table's titles and headings, and in the names of its sheet and file."""
+    above = table.sheet.cells[: (table.heading_row or 0) + 1].ravel()
+    return {year for text in [table.sheet.name, file_stem, *above] if (year := read_year(text))}
+
+
 def year_of_table(table: Table, file_stem: str) -> str:
     """The sheet's name if it is a year, or else the one year that titles and names mention."""
     if is_year(table.sheet.name):
         return table.sheet.name
-    above = table.sheet.cells[: (table.heading_row or 0) + 1].ravel()
-    years = {year for text in [table.sheet.name, file_stem, *above] if (year := read_year(text))}
+    years = mentioned_years(table, file_stem)
     if len(years) != 1:
         raise table.sheet.fault(
             "its months have no year, or its titles mention several; add a column headed Year"
