@@ -10,7 +10,7 @@ from warehouse.spreadsheets.layout import Table, listed, sample
 from warehouse.spreadsheets.numbers import Words, is_number
 from warehouse.spreadsheets.options import EVERY_COLUMN, SheetOptions, as_list
 from warehouse.spreadsheets.words import fold, is_total
-from warehouse.spreadsheets.years import carried
+from warehouse.spreadsheets.years import filled_down
 from warehouse.toml_table import nearest
 
 LABELS = words.DESTINATION | words.KEYWORD | words.YEAR | {"country"}
@@ -21,11 +21,12 @@ def label_texts(table: Table, index: int) -> np.ndarray:
     texts = table.column(index)
     leads = table.month_column is None or index < table.month_column
     if leads and texts[0] and 2 * (texts == "").sum() >= len(texts):
-        return carried(texts)
+        return filled_down(texts)
     return texts
 
 
 def wanted_rows(table: Table, where: dict[str, str | list[str]]) -> np.ndarray:
+    """Whether each row meets every condition of `where`."""
     is_wanted = np.ones(len(table.rows), dtype=bool)
     for heading, values in where.items():
         codes, texts = pd.factorize(label_texts(table, table.find(heading, "where")))
@@ -35,7 +36,7 @@ def wanted_rows(table: Table, where: dict[str, str | list[str]]) -> np.ndarray:
 
 
 def check_where(tables: list[Table], where: dict[str, str | list[str]]) -> None:
-    """A value that no row has is a typo. One year's file may well lack it, so look at all."""
+    """Refuse a `where` value that no table has, as a typo. One year's file may lack it."""
     for heading, values in where.items():
         texts = {text for table in tables for text in table.column(table.find(heading, "where"))}
         present = words.folded(texts)
@@ -48,7 +49,7 @@ def check_where(tables: list[Table], where: dict[str, str | list[str]]) -> None:
 
 
 def without_repeated_headings(table: Table) -> Table:
-    """Pages and files that were pasted together each bring their headings."""
+    """The table without rows that repeat its headings, as pages pasted together do."""
     if table.heading_row is None:
         return table
     repeats = table.rows
@@ -58,6 +59,7 @@ def without_repeated_headings(table: Table) -> Table:
 
 
 def holds_numbers(texts: np.ndarray, options: SheetOptions) -> bool:
+    """Whether numbers are at least half of a sample, not counting words such as "closed"."""
     stand_ins = Words(options)
     filled = sample(texts[texts != ""])
     numbers = sum(map(is_number, filled))
@@ -82,7 +84,7 @@ def chosen_columns(table: Table, options: SheetOptions) -> list[int]:
 def value_columns(
     table: Table, numeric: list[int], options: SheetOptions, usual: frozenset[str]
 ) -> list[int]:
-    """The columns of values: those set, the one with a usual heading, or the only one."""
+    """The columns that `value_column` names, or the one with a usual heading, or the only one."""
     if chosen := chosen_columns(table, options):
         return chosen
     if options.value_column is None and len(found := table.headed(usual)) == 1:

@@ -25,7 +25,7 @@ CLOCK = (
 _FLAGGED = re.compile(  # "sep" and "des" are months, though spelt with the letters of flags
     rf"(?:(?<=\d)|\s|(?=[^a-zA-Z]))(?!sep|des)(?:{FLAG}|\(?(?i:provisional|prov\.?)\)?)$"
 )
-_PLAINLY_A_NUMBER = re.compile(r"\d{0,5}|\d{7}|\d+,[\d,]+")  # spares most cells a closer look
+_PLAINLY_A_NUMBER = re.compile(r"\d{0,5}|\d{7}|\d+,[\d,]+")  # a quick way out for most cells
 _FILLER = re.compile(
     r"m|mm|d|de|del|of|at|st|nd|rd|th|er|г|r|年|月|日"
     r"|(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?"
@@ -47,6 +47,7 @@ class Year(NamedTuple):
 
 
 def unflagged(text: str) -> str:
+    """Text without a closing flag, such as * or (p)."""
     return _FLAGGED.sub("", text).strip()
 
 
@@ -65,7 +66,7 @@ def is_year(text: str) -> bool:
 
 
 def read_month_number(text: str) -> Stamp | None:
-    """A month written as 3, 03, M03 or III, which only its place in a table can show it to be."""
+    """A month written as 3, 03, M03 or III, for cells that are already known to be months."""
     word = fold(unflagged(text)).rstrip(".月").removeprefix("m")
     if word in ROMAN:
         return Stamp(0, ROMAN.index(word) + 1)
@@ -137,7 +138,7 @@ def _numeric(numbers: list[str], day_first: bool) -> Stamp | None:
 
 
 class Dates:
-    """Cells read together, since one settles the language or the order of day and month for all."""
+    """Reads dates together, so that all have one language and one order of day and month."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._parts = {text: parts for text in dict.fromkeys(texts) if (parts := _split(text))}
@@ -175,11 +176,12 @@ class Dates:
         return self._read(day_first=True), self._read(day_first=False)
 
     def roughly(self) -> dict[str, Stamp]:
-        """Whatever reads as a date in either order: enough to find a table's shape."""
+        """The cells that are dates in either order of day and month, to find a table's shape."""
         by_day, by_month = self.in_both_orders()
         return by_month | by_day
 
     def exactly(self, day_first: bool | None, source: str) -> dict[str, Stamp]:
+        """The dates in the given order, or the one that they show. Refuses if it is in doubt."""
         if day_first is not None:
             return self._read(day_first)
         by_day, by_month = self.in_both_orders()

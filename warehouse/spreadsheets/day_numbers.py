@@ -10,7 +10,7 @@ from warehouse.spreadsheets.layout import HEAD, Table
 from warehouse.spreadsheets.numbers import is_number
 from warehouse.spreadsheets.sheets import Sheet
 from warehouse.spreadsheets.words import fold
-from warehouse.spreadsheets.years import calendar_years, carried, year_of_table
+from warehouse.spreadsheets.years import calendar_years, filled_down, year_of_table
 
 FEWEST_DAYS = 3
 _DAYS = {
@@ -65,7 +65,7 @@ def with_full_dates(sheet: Sheet, file_stem: str) -> tuple[Sheet, str] | None:
         above[0] = max(named, key=lambda text: months[text].year)
     days = read_day_numbers(texts)
     rows = np.flatnonzero(days)
-    stamps = [months[text] for text in carried(above)[rows]]
+    stamps = [months[text] for text in filled_down(above)[rows]]
     years = _years(Table(sheet, heading, rows, column), stamps, file_stem)
     cells = sheet.cells.copy()
     cells[is_month, column] = "date"

@@ -23,7 +23,7 @@ from warehouse.spreadsheets.options import EVERY_COLUMN, SheetOptions, as_list
 from warehouse.spreadsheets.words import fold, is_summary, is_total
 from warehouse.spreadsheets.years import (
     calendar_years,
-    carried,
+    filled_down,
     find_year_column,
     mentioned_years,
     year_of_table,
@@ -51,7 +51,7 @@ def read_entries(
 
 
 def _check_widths(table: Table) -> None:
-    """An unquoted 1,234 would otherwise be read as 1."""
+    """Refuse a row with more cells than headings, where an unquoted 1,234 would be read as 1."""
     sheet = table.sheet
     if table.heading_row is None:
         return
@@ -109,7 +109,7 @@ def _fill_years(
         )
     if not any(beside):
         beside[0] = year_of_table(table, file_stem)
-    stamps[bare, 0] = calendar_years(table, carried(beside)[bare], stamps[bare, 1])
+    stamps[bare, 0] = calendar_years(table, filled_down(beside)[bare], stamps[bare, 1])
 
 
 def _read_across(table: Table, file_stem: str, options: SheetOptions) -> Entries:
@@ -134,7 +134,7 @@ def _read_across(table: Table, file_stem: str, options: SheetOptions) -> Entries
         _fill_years(table, stamps, headings, _years_above(table, dated[0]), file_stem)
     grid = np.tile(stamps[dated], (len(table.rows), 1, 1))
     if year_column is not None:
-        labels = carried(table.column(year_column)).repeat(len(dated))
+        labels = filled_down(table.column(year_column)).repeat(len(dated))
         grid[..., 0] = calendar_years(table, labels, grid[..., 1].ravel()).reshape(grid.shape[:2])
     is_kept = _dated_rows(table, grid[:, 0], dated, year_column, options)
     is_kept &= [_has_values(row[dated]) for row in table.sheet.cells[table.rows]]
@@ -158,7 +158,7 @@ def _day_column(table: Table, labelled: list[int]) -> int | None:
 
 
 def _has_values(texts: np.ndarray) -> bool:
-    """A footnote or a key to the flags has a few words at most, under the first months."""
+    """Whether a row holds values. A footnote has only words, under the first two months."""
     return any(texts[2:]) or any(map(is_number, texts))
 
 
@@ -169,7 +169,7 @@ def _years_above(table: Table, first: int) -> np.ndarray | None:
 
 
 def _check_between(table: Table, dated: np.ndarray, options: SheetOptions) -> None:
-    """A column of numbers among the dated ones must say what it is. It may be a misspelt month."""
+    """Refuse an undated column of numbers among the dated ones: it may be a misspelt month."""
     for index, heading in enumerate(table.headings):
         is_beside = index in (dated[0] - 1, dated[-1] + 1) and (
             read_year(heading) or len(dated) == 11
@@ -181,7 +181,7 @@ def _check_between(table: Table, dated: np.ndarray, options: SheetOptions) -> No
 def _check_beyond(
     table: Table, dated: np.ndarray, months: np.ndarray, options: SheetOptions
 ) -> None:
-    """A column beyond the dated ones must not be the month that comes next, in other words."""
+    """Refuse an undated column of numbers whose heading mentions the next month, either side."""
     step = -1 if len(months) > 1 and (months[0] - months[1]) % 12 == 1 else 1
     before, after = range(dated[0]), range(dated[-1] + 1, len(table.headings))
     for side, month in ((before, months[0] - step), (after, months[-1] + step)):
@@ -273,7 +273,7 @@ def _year_headed(table: Table, numeric: list[int], options: SheetOptions) -> lis
 def _dated_rows(
     table: Table, stamps: np.ndarray, values: np.ndarray, dates: int | None, options: SheetOptions
 ) -> np.ndarray:
-    """The wanted rows that have a date. Any other with a value must be a total of some kind."""
+    """Whether each row is wanted and dated. Refuses an undated value, unless it is a total."""
     is_wanted = columns.wanted_rows(table, options.where)
     is_dated = stamps[:, :2].all(axis=1)
     last = np.flatnonzero(is_dated).max(initial=-1)

@@ -57,7 +57,7 @@ class Table:
 
 
 def sample(cells: np.ndarray) -> np.ndarray:
-    """The first cells, and some from all the way down."""
+    """The first cells, and an even sample of the rest."""
     rest = cells[HEAD:]
     return np.concatenate([cells[:HEAD], rest[:: len(rest) // SAMPLE + 1]])
 
@@ -68,6 +68,7 @@ def listed(names: Sequence[str], most: int = 5) -> str:
 
 
 def find_table(sheet: Sheet, options: SheetOptions) -> Table | None:
+    """The sheet's table, or None if no row or column holds months."""
     filled = np.flatnonzero((sheet.cells != "").any(axis=1))
     if not len(filled):
         return None
@@ -144,7 +145,7 @@ def _months_down(column: np.ndarray, stamps: dict[str, Stamp]) -> int:
 
 
 def _choose(sheet: Sheet, filled: np.ndarray, columns: list[int]) -> int:
-    """Of several columns of dates the fullest, provided that they agree on the month."""
+    """The column with the most distinct dates. Refuses columns that disagree on the month."""
     if len(columns) == 1:
         return columns[0]
     texts = {index: sheet.cells[sample(filled), index] for index in columns}
@@ -172,7 +173,7 @@ def _agree(ours: np.ndarray, theirs: np.ndarray) -> bool:
 
 
 def _table_down(sheet: Sheet, filled: np.ndarray, column: int) -> Table:
-    """The headings are the fullest of the last few rows of words above the first month."""
+    """A table with months down, headed by the fullest of the last rows of words above them."""
     head = sheet.cells[filled[:HEAD]]
     stamps = _stamps(head[:, column], by_number=True)
     has_figure = [any(map(is_number, row)) for row in head]

@@ -71,7 +71,7 @@ def _check_single(cells: pd.DataFrame, key: list[str], names: np.ndarray, remedy
 
 
 def _add(cells: pd.DataFrame, key: list[str]) -> pd.DataFrame:
-    """A sum is missing if any part is, and closed if every part is."""
+    """Sum the rows of each key. A sum is missing if any part is, and closed if every part is."""
     groups = cells.groupby(key)
     totals = groups.first()
     totals["value"] = groups["value"].sum().where(groups["value"].count() == groups.size())
@@ -80,7 +80,7 @@ def _add(cells: pd.DataFrame, key: list[str]) -> pd.DataFrame:
 
 
 def _months_to_date(cells: pd.DataFrame) -> pd.Index:
-    """Last rows that are dated within their month, where all others are dated by its end."""
+    """Rows of an unfinished month: the last, dated mid-month where all others end theirs."""
     is_end = _month_of(cells["date"].to_numpy() + 1) != cells["month"]
     is_last = cells["date"] == cells.groupby("series")["date"].transform("max")
     by_ends = (~is_last).sum() >= 2 and is_end[~is_last].all()
@@ -107,7 +107,7 @@ def _add_days(cells: pd.DataFrame, names: np.ndarray, options: SheetOptions) -> 
 
 
 def _whole_months(days: pd.DataFrame, name: str, options: SheetOptions) -> pd.DataFrame:
-    """One series' sums. A weekday that never has a count is taken to be its closing day."""
+    """One series' days summed to whole months. A weekday with no count ever is a closing day."""
     dates = days["date"].to_numpy()
     months = np.arange(days["month"].min(), days["month"].max() + 1)
     calendar = np.arange(*_first_day(np.array([months[0], months[-1] + 1])))
@@ -140,8 +140,8 @@ def without_template_zeros(rows: pd.DataFrame, today: date) -> pd.DataFrame:
         return ended
     last = known["month"].max()
     january = last - last % 12
-    is_said = (known["value"] != 0) | known["is_closed"] | ~known["is_grid"]
-    start = max(known["month"][is_said].to_numpy().max(initial=january - 1) + 1, january)
+    is_stated = (known["value"] != 0) | known["is_closed"] | ~known["is_grid"]
+    start = max(known["month"][is_stated].to_numpy().max(initial=january - 1) + 1, january)
     reaches_december = rows.dropna(subset="value")["month"].max() >= january + 11
     year_before = known["value"][known["month"].between(start - 12, last - 12)]
     is_usual = len(year_before) and not year_before.any()

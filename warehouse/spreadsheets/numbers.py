@@ -60,7 +60,7 @@ def is_unreported(text: str) -> bool:
 
 
 def shown_decimal(texts: Iterable[str]) -> tuple[str | None, str | None]:
-    """The decimal mark, if some cell reads only one way. Otherwise a cell that reads both ways."""
+    """The decimal mark that some cell proves, or else a cell whose value depends on the mark."""
     in_doubt = None
     for text in texts:
         if "." in text or "," in text:
@@ -73,7 +73,7 @@ def shown_decimal(texts: Iterable[str]) -> tuple[str | None, str | None]:
 
 
 class Words:
-    """What may stand in place of a number."""
+    """Reads the words that stand in place of a number: closed is 0, and unreported is NaN."""
 
     def __init__(self, options: SheetOptions) -> None:
         self._closed = CLOSED | folded(options.closed_words)

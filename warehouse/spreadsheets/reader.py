@@ -30,7 +30,7 @@ def read_counts(path: Path, options: SheetOptions, today: date) -> pd.DataFrame:
     cells, labels = _read_cells(path, options, today, COUNT_HEADINGS)
     column = _heading_among(labels, words.DESTINATION, "destination")
     if column is None and not options.add_rows:
-        column = _telling_column(cells, labels)
+        column = _series_column(cells, labels)
     texts = _names(cells, labels, column, stem(path))
     cells["series"], names = number_series(texts, cells, options.add_rows)
     countries = _countries(cells["series"], labels, len(names))
@@ -62,7 +62,7 @@ def read_signals(path: Path, options: SheetOptions, today: date) -> pd.DataFrame
     owners, destinations = number_series(_labels(cells, labels, owner), cells, options.add_rows)
     column = _heading_among(labels, words.KEYWORD, "keyword")
     if column is None and not options.add_rows:
-        column = _telling_column(cells.assign(owner=owners), labels.drop(columns=owner or []))
+        column = _series_column(cells.assign(owner=owners), labels.drop(columns=owner or []))
     texts = _names(cells, labels, column, stem(path))
     terms, keywords = number_series(texts, cells, options.add_rows)
     cells["series"], pairs = pd.factorize(owners * len(keywords) + terms, sort=True)
@@ -105,7 +105,7 @@ def _read_cells(
 def _find_tables(
     file: Path, data: bytes, options: SheetOptions, today: date
 ) -> Iterator[tuple[Table, bool]]:
-    """A file's one table, or one a sheet of years or months, and if it is from Google Trends."""
+    """A file's table, or one for each year's or month's sheet, and whether Trends exported it."""
     found: list[tuple[Table, bool]] = []
     first_days = []  # of each sheet that numbers a month's days, and "" of any other
     for sheet in open_sheets(file, data, options):
@@ -151,10 +151,10 @@ def _heading_among(labels: pd.DataFrame, known: frozenset[str], best: str) -> st
     return max(found, key=lambda heading: labels[heading].nunique(), default=None)
 
 
-def _telling_column(cells: pd.DataFrame, labels: pd.DataFrame) -> str | None:
-    """The first column that tells rows apart, where dates mostly come several times.
+def _series_column(cells: pd.DataFrame, labels: pd.DataFrame) -> str | None:
+    """The column of labels that best tells apart the rows of one date.
 
-    Where they seldom do, a column of words is more likely a note such as "revised".
+    None if dates seldom repeat: a column of words is then more likely a note such as "revised".
     """
     key = list(cells.columns.intersection(["owner", "heading", "month", "day"]))
     times = cells.groupby(key).ngroup()

@@ -183,7 +183,7 @@ def _read_workbook(file: Path, data: bytes, wanted: str | None) -> Iterator[Shee
 
 
 def _check_extent(workbook: bytes, source: str) -> None:
-    """Calamine sets memory aside for every cell up to the farthest, however small the file."""
+    """Refuse a workbook whose farthest cell is over the limit: calamine allocates up to it."""
     archive = ZipFile(BytesIO(workbook))
     if "xl/workbook.xml" not in archive.namelist():
         raise BadZipFile("it is another kind of archive")

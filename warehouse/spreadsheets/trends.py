@@ -15,7 +15,10 @@ _PLACE = re.compile(r"\s?[:：]\s?[(（].*[)）]$")
 
 
 def is_export(sheet: Sheet) -> bool:
-    """The older layout opens with a category and a blank line; the newer with "Time"."""
+    """Whether Google Trends exported the sheet.
+
+    The older layout opens with a category and a blank line, and the newer with "Time".
+    """
     cells = sheet.cells
     if len(cells) < 4 or cells.shape[1] < 2:
         return False

@@ -1,4 +1,4 @@
-"""The text of entries as values."""
+"""Reads the text of each entry as a number, as closed, or as unreported."""
 
 import numpy as np
 import pandas as pd

@@ -19,8 +19,8 @@ def find_year_column(table: Table, before: int) -> int | None:
     return None
 
 
-def carried(texts: np.ndarray) -> np.ndarray:
-    """Fill each blank with the label before it, as merged cells mean."""
+def filled_down(texts: np.ndarray) -> np.ndarray:
+    """Fill each blank with the label before it, as for merged cells."""
     latest = np.where(texts != "", np.arange(len(texts)), 0)
     return texts[np.maximum.accumulate(latest)]
 
