@@ -13,7 +13,14 @@ models:
     intermediate:
       +materialized: table
       +schema: intermediate
+    unpublished:  # what the flows read, and analysts never get
+      +materialized: table
+      +schema: unpublished
+      +contract:
+        enforced: true
     marts:  # exactly these are published
       +materialized: table
       +contract:
         enforced: true
+      operations:  # read at the export, by when the run has its verdict and all of its checks
+        +materialized: view

@@ -32,7 +32,6 @@ def _publish(project: Project, run: Run) -> Summary:
         return summary
     with open_store(project) as store:
         finish_run(store, run, summary.verdict, summary.text)
-    run_dbt(project, run, "operations")
     if kept := step("swap warehouse.duckdb", publishing.publish, project, run, manifest(project)):
         note = f"warehouse.duckdb was changed or open for writing; it is kept as {kept.name}"
         summary = replace(summary, notes=[*summary.notes, note])

@@ -11,8 +11,7 @@ from prefect.states import State
 from flows.build import ensure_features
 from flows.console import every_few_seconds
 from flows.forecasting.compute import project_runner
-from flows.forecasting.eligibility import admit
-from flows.forecasting.inputs import load_archive
+from flows.forecasting.inputs import admit, load_archive, load_standings
 from flows.forecasting.model_settings import project_lineup, project_readers
 from flows.forecasting.results import Results
 from flows.lifecycle.run_scope import as_stage, step
@@ -20,7 +19,6 @@ from models.backtest.fitting import Fitting, Lineup
 from models.backtest.forum_signals import read_forums
 from models.backtest.plan import make_plans
 from warehouse.project import Project
-from warehouse.quality.gate import standing_forecasts
 from warehouse.store.database import open_store
 from warehouse.store.runs import Run
 
@@ -37,9 +35,7 @@ def _train(project: Project, run: Run) -> None:
     ensure_features(project, run)
     archive = load_archive(project, run.as_of)
     horizons, turned_away = admit(project, archive)
-    with open_store(project) as store:
-        results = Results(settings, run, standing_forecasts(store, run))
-    results.outcomes |= {outcome.destination: outcome for outcome in turned_away}
+    results = Results(settings, run, archive, load_standings(project), turned_away)
     with project_runner(project, run.is_replay) as runner:
         fitting = Fitting(make_plans(archive, horizons, settings.budget), runner)
         readers = {key: readers[key] for key in horizons}

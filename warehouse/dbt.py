@@ -14,19 +14,19 @@ from typing import Any, Literal
 import duckdb
 import pandas as pd
 
-from warehouse import clock
 from warehouse.errors import HighseasonError
 from warehouse.project import Project
+from warehouse.settings_tables import settings_tables
 from warehouse.store.database import OFFLINE, Store, append, one, open_store
-from warehouse.store.runs import PUBLISHED_RUNS, Run
+from warehouse.store.runs import Run
 
 DBT_PROJECT = Path(__file__).parents[1] / "dbt_project"
 
-Stage = Literal["features", "results", "operations"]
+Stage = Literal["features", "results"]
+BEFORE_TRAINING = ["+path:models/marts/inputs", "+path:models/unpublished/training"]
 SELECTORS: dict[Stage, list[str]] = {
-    "features": ["--select", "+path:models/marts/inputs", "int_post_changes"],
-    "results": ["--exclude", "+path:models/marts/inputs", "path:models/marts/operations"],
-    "operations": ["--select", "path:models/marts/operations"],
+    "features": ["--select", *BEFORE_TRAINING],
+    "results": ["--exclude", *BEFORE_TRAINING],
 }
 
 
@@ -61,47 +61,7 @@ def is_built_for(project: Project, run: Run) -> bool:
 def begin_build(project: Project, run: Run, calendar: pd.DataFrame) -> None:
     """Start a new file, holding the settings as tables."""
     with open_store(project) as store:
-        has_live = one(store, f"select count(*) > 0 {PUBLISHED_RUNS} and not is_replay")
-        latest_replay = one(store, f"select max(as_of) {PUBLISHED_RUNS}") or run.as_of
-    shows_replays = run.is_replay and not has_live
-    shown_as_of = max(run.as_of, latest_replay) if shows_replays else clock.now().date()
-    settings = project.settings
-    places = settings.destinations
-    tables: dict[str, tuple[str, list[tuple[Any, ...]]]] = {
-        "run": (
-            "run_id integer, shown_as_of date, shows_replays boolean, is_simulated boolean",
-            [(run.run_id, shown_as_of, shows_replays, settings.simulated)],
-        ),
-        "destinations": (
-            "destination varchar, name varchar, country varchar, is_group boolean",
-            [(key, settings.name_of(key), place.country, False) for key, place in places.items()]
-            + [(key, settings.name_of(key), None, True) for key in settings.groups],
-        ),
-        "sources": (
-            "destination varchar, source varchar, provider varchar, lag integer",
-            [
-                (key, name, source.provider, source.lag)
-                for key, place in places.items()
-                for name, source in (*place.sources.items(), *place.forum_sources.items())
-            ],
-        ),
-        "keywords": (
-            "destination varchar, feature varchar",
-            [
-                (key, f"trends:{keyword}")
-                for key, place in places.items()
-                for keyword in set(place.given_keywords or ())
-            ],
-        ),
-        "group_members": (
-            "group_key varchar, destination varchar",
-            [(key, member) for key, group in settings.groups.items() for member in group.members],
-        ),
-        "calendar": (
-            "country varchar, month date, easter_days double, other_holiday_days double",
-            list(calendar.itertuples(index=False, name=None)),
-        ),
-    }
+        tables = settings_tables(store, project.settings, run, calendar)
     for path in (_marker(project), project.build_file, Path(f"{project.build_file}.wal")):
         path.unlink(missing_ok=True)
     with open_build(project) as build:
@@ -158,7 +118,8 @@ def _marker(project: Project) -> Path:
 
 def _state(project: Project, run: Run) -> str:
     with open_store(project) as store:
-        counts = [one(store, f"select count(*) from store.{t}") for t in ("fetches", "decisions")]
+        records = ("fetches", "decisions", "runs where withdrawn_at is not null")
+        counts = [one(store, f"select count(*) from store.{rows}") for rows in records]
     return repr((run, counts, project.settings_file.stat().st_mtime_ns))
 
 

@@ -10,11 +10,13 @@ from typing import Any
 import duckdb
 
 from warehouse import clock
+from warehouse.dbt import open_build
 from warehouse.errors import HighseasonError
 from warehouse.export import replacing
 from warehouse.project import Project
 from warehouse.store.database import OFFLINE, Store, open_store, transaction
 from warehouse.store.runs import PUBLISHED_RUNS, Run
+from warehouse.store.training import prune_results
 
 KEPT = 2  # publications: the current one, and one to go back to
 
@@ -24,7 +26,7 @@ def publish(project: Project, run: Run, manifest: Any) -> Path | None:
     project.publications.mkdir(exist_ok=True)
     edition = project.publications / f"{run.run_id}.duckdb"
     with replacing(edition) as draft:
-        _export(project.build_file, draft, manifest)
+        _export(project, draft, manifest)
     with open_store(project) as store:
         with _swapping(project, store, edition) as set_aside:
             # Recorded before the rename: a forecast that anyone saw is then always in the history.
@@ -61,14 +63,16 @@ def marts(manifest: Any) -> list[Any]:
     return [node for node in nodes if node.resource_type == "model" and "marts" in node.fqn]
 
 
-def _export(build_file: Path, path: Path, manifest: Any) -> None:
+def _export(project: Project, path: Path, manifest: Any) -> None:
     def quoted(text: object) -> str:
         return "'" + str(text).replace("'", "''") + "'"
 
     # The oldest format, which DuckDB 1.x clients can open.
     config = OFFLINE | {"storage_compatibility_version": "v1.0.0"}
     with duckdb.connect(path, config=config) as edition:
-        edition.execute(f"attach {quoted(build_file)} as build (read_only)")
+        # Under dbt's names for them, which its views use.
+        edition.execute(f"attach {quoted(project.build_file)} as build (read_only)")
+        edition.execute(f"attach {quoted(project.store_file)} as raw (read_only)")
         with transaction(edition):
             for mart in marts(manifest):
                 table = f'"{mart.name}"'
@@ -125,14 +129,5 @@ def _prune(project: Project, store: Store) -> None:
     for path in project.publications.iterdir():
         if path.name not in names:
             path.unlink()
-    needed = f"""
-        select destination, run_id
-        from store.outcomes join ({PUBLISHED_RUNS}) using (run_id)
-        where outcome = 'forecast'
-        qualify row_number() over (
-            partition by destination, is_replay order by as_of desc, run_id desc
-        ) <= {KEPT}
-    """
-    tables = store.execute("select table_name from duckdb_tables() where schema_name = 'results'")
-    for (table,) in tables.fetchall():
-        store.execute(f"delete from results.{table} where (destination, run_id) not in ({needed})")
+    with open_build(project) as build:
+        prune_results(store, build.execute("from main_unpublished.kept_results").df())

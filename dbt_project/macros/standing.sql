@@ -1,3 +1,19 @@
+{#
+    Each destination's forecasts that meet a condition, numbered from the latest. Live runs and
+    replays are numbered apart. The forecast that stands is the one whose recency is 1.
+#}
+{% macro ranked_forecasts(condition='true') -%}
+    (
+        select
+            *,
+            row_number() over (
+                partition by destination, is_replay order by as_of desc, run_id desc
+            ) as recency
+        from {{ ref('stg_outcomes') }}
+        where outcome = 'forecast' and not is_withdrawn and ({{ condition }})
+    )
+{%- endmacro %}
+
 {# The rows of a results table that belong to each destination's standing forecast. #}
 {% macro standing(table) -%}
     (

@@ -1,11 +1,12 @@
--- From the month after the last count through December of the year after the run, with no gap.
+-- From the month after the last count through the last month that its run promised, with no gap.
 select
-    destination,
-    min(month) as first_month,
-    max(month) as last_month
-from {{ ref('forecasts') }}
-group by destination, origin, as_of
+    forecasts.destination,
+    min(forecasts.month) as first_forecast_month,
+    max(forecasts.month) as last_forecast_month
+from {{ ref('forecasts') }} as forecasts
+inner join {{ ref('int_standings') }} as standings on forecasts.destination = standings.destination
+group by forecasts.destination, standings.origin, standings.last_month
 having
-    min(month) != origin + interval 1 month
-    or max(month) != make_date(year(as_of) + 1, 12, 1)
-    or count(*) != date_diff('month', origin, max(month))
+    min(forecasts.month) != standings.origin + interval 1 month
+    or max(forecasts.month) != standings.last_month
+    or count(*) != date_diff('month', standings.origin, max(forecasts.month))

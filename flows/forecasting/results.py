@@ -1,33 +1,43 @@
 """Gather what training found, as rows of the store's tables."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from flows.forecasting.eligibility import Outcome, forecast_outcome, gate_fault
 from flows.forecasting.scenarios import scenario_tables
 from models.backtest import forecast_rows
 from models.backtest.ensemble import Combination
 from models.backtest.fitting import Fitting, Lineup
 from models.backtest.plan import Trial
 from models.explain.reason_rows import reason_tables
+from models.history.archive import Archive
 from models.planning.totals import Outlook
 from models.quantiles import COLUMNS, MEDIAN
 from models.text.reading import Reading
-from warehouse.quality.gate import Standing
+from warehouse.quality import gate
 from warehouse.settings.schema import Settings
-from warehouse.store.database import Store, append, transaction
+from warehouse.store.database import Store
 from warehouse.store.runs import Run
+from warehouse.store.training import Outcome, save_results
 
 
 class Results:
-    def __init__(self, settings: Settings, run: Run, standings: Mapping[str, Standing]) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        run: Run,
+        archive: Archive,
+        standings: Mapping[str, gate.Standing],
+        turned_away: Iterable[Outcome],
+    ) -> None:
         self.settings, self.run, self.standings = settings, run, standings
-        self.outcomes: dict[str, Outcome] = {}
+        self.archive = archive
+        self.outcomes = {outcome.destination: outcome for outcome in turned_away}
         self._frames: dict[str, list[pd.DataFrame]] = defaultdict(list)
         self._rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
 
@@ -67,16 +77,7 @@ class Results:
 
     def save(self, store: Store) -> None:
         self._rows["store.outcomes"] = [asdict(outcome) for outcome in self.outcomes.values()]
-        results = store.execute(
-            "select 'results.' || table_name from duckdb_tables() where schema_name = 'results'"
-        ).fetchall()
-        kept = ["store.outcomes", "store.forecasts", "store.model_runs"]
-        with transaction(store):
-            # Training may be run twice before a run publishes.
-            for table in [*kept, *(name for (name,) in results)]:
-                store.execute(f"delete from {table} where run_id = ?", [self.run.run_id])
-            for table, frame in self._tables():
-                append(store, table, frame.assign(run_id=self.run.run_id))
+        save_results(store, self.run, self._tables())
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         yield from ((table, pd.DataFrame(rows)) for table, rows in self._rows.items())
@@ -86,7 +87,9 @@ class Results:
         key = live.history.profile.key
         quantiles = combination.quantiles[:promised]
         outlook = Outlook.of(live.history, quantiles)
-        fault = gate_fault(key, outlook, quantiles, promised, self.standings.get(key))
+        fault = gate.fault(
+            key, quantiles, promised, outlook.medians, outlook.counts, self.standings.get(key)
+        )
         check = {"tool": "gate", "check_name": "fit_to_publish", "subject": "forecast"}
         self._rows["store.checks"].append(
             check | {"destination": key, "is_passed": not fault, "detail": fault}
@@ -114,7 +117,7 @@ class Results:
     def _add_forecast(
         self, key: str, outlook: Outlook, quantiles: np.ndarray, is_group: bool
     ) -> None:
-        outcome = forecast_outcome(key, outlook, quantiles, self.run, self.standings)
+        outcome = self._outcome(key, outlook, quantiles)
         self.outcomes[key] = outcome
         owner = {"destination": key, "is_group": is_group}
         self._rows["results.annual_forecasts"] += [owner | year for year in outlook.years()]
@@ -129,8 +132,27 @@ class Results:
             # A group has no total for a month that one of its members never reported.
             self._frames["store.forecasts"].append(frame.dropna(subset="forecast"))
 
+    def _outcome(self, key: str, outlook: Outlook, quantiles: np.ndarray) -> Outcome:
+        """A rerun in the same month that changes nothing points to the rows already published."""
+        origin = outlook.medians.index[0] - 1
+        stamp = f"{self.run.as_of:%Y-%m} {origin}".encode()
+        digest = sha256(stamp + quantiles.tobytes()).hexdigest()
+        last = self.standings.get(key)
+        return Outcome(
+            key,
+            "forecast",
+            origin=origin.start_time.date(),
+            last_month=self.settings.last_month(self.run.as_of).start_time.date(),
+            counted_months=int(outlook.counts.count()),
+            recent_visitors=gate.recent_visitors(outlook.counts),
+            forecast_hash=digest,
+            forecast_run_id=last.forecast_run_id
+            if last and last.forecast_hash == digest
+            else self.run.run_id,
+        )
+
     def _promised(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Models may have looked past next December."""
+        """Models may have looked further ahead."""
         if "month" not in frame or frame.empty:
             return frame
-        return frame[~(frame.month.dt.year > self.run.as_of.year + 1)]
+        return frame[~(frame.month > self.settings.last_month(self.run.as_of).start_time)]

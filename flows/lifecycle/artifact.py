@@ -11,6 +11,7 @@ from flows.report.charts import fan_chart, standalone
 from flows.report.publication import Publication
 from warehouse.project import Project
 from warehouse.published import open_published
+from warehouse.store.checks import failed_checks
 from warehouse.store.database import open_store
 from warehouse.store.runs import Run
 
@@ -20,24 +21,9 @@ SOURCES = """
     select destination, source, provider, status, strftime(last_month, '%Y-%m'), age_months
     from source_status order by status in ('ok', 'off'), destination, source
 """
-# A download is checked once, so one that is still quarantined failed its check in an earlier run.
-FAILED_CHECKS = """
-    select destination, subject, check_name, detail from store.checks
-    where not is_passed and (run_id = $1 or download_id in (
-        select download_id from store.fetches join store.downloads using (download_id)
-        where fetches.run_id = $1 and status = 'quarantined'
-    ))
-    order by all
-"""
 LEADERBOARD = """
-    select model, round(avg(mase), 2) as error, round(avg(mape), 1),
-        round(100 * avg(coverage_80))::int, count(*)
-    from backtest_metrics
-    where horizon_band = 'all' and destination in (
-        select destination from backtest_metrics group by destination
-        qualify count(distinct model) = max(count(distinct model)) over ()
-    )
-    group by model order by error
+    select model, round(mase, 2), round(mape, 1), round(100 * coverage_80)::int, destinations
+    from leaderboard
 """
 
 
@@ -58,7 +44,7 @@ def _sections(project: Project, run: Run | None, summary: Summary) -> Iterator[s
     failed = []
     if run:
         with open_store(project) as store:
-            failed = store.execute(FAILED_CHECKS, [run.run_id]).fetchall()
+            failed = failed_checks(store, run)
     checks = _table("Failed checks", ["Destination", "Of", "Check", "Offending rows"], failed)
     if not summary.has_forecasts:
         yield from checks

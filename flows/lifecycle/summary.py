@@ -6,23 +6,10 @@ from collections.abc import Iterable, Sequence
 from flows.lifecycle.status_file import Summary
 from warehouse.dbt import open_build
 from warehouse.project import Project
-from warehouse.store.database import open_store
 from warehouse.store.runs import Run, Verdict
 
 NAMES_SHOWN = 3
 LINES_SHOWN = 20
-
-# What is worth knowing, though nothing is wrong. Each gives destinations and a message.
-NOTES = (
-    "select destination, source || ': ' || message from source_status where status = 'off'",
-    """
-    select destination, 'its counts are ' || age_months || ' months behind; add the newer '
-        || 'ones or, if they always come this late, set `lag`'
-    from source_status join settings.sources using (destination, source)
-    where source = 'visitors' and age_months > lag + 2 order by all
-    """,
-    "select destination, note from forecast_notes where not needs_attention",
-)
 
 
 def grouped(messages: Iterable[Sequence[str]]) -> list[str]:
@@ -41,47 +28,26 @@ def grouped(messages: Iterable[Sequence[str]]) -> list[str]:
 
 def summarise(project: Project, run: Run) -> Summary:
     """Judge a run from the tables that it is about to publish."""
-    with open_store(project) as store:
-        outcomes = store.execute(
-            "select destination, reason from store.outcomes where run_id = ? order by all",
-            [run.run_id],
-        ).fetchall()
     with open_build(project) as build:
-
-        def lines(query: str, *parameters: object) -> list[str]:
-            return grouped(build.execute(query, parameters).fetchall())
-
-        [(standing, shows_replays, shown_as_of)] = build.execute(
-            "select (select count(run_id) from destinations), shows_replays, shown_as_of "
-            "from settings.run"
+        messages = "select destination, message from main_unpublished.run_messages"
+        problems, notes = (
+            grouped(build.execute(f"{messages} where {kind} order by priority, 1, 2").fetchall())
+            for kind in ("is_problem", "not is_problem")
+        )
+        [(fresh, standing)] = build.execute(
+            "select count_if(is_renewed), count_if(has_forecast) "
+            "from main_unpublished.run_outcomes where not is_group"
         ).fetchall()
-        if not outcomes:  # publishing was started alone
-            query = "select destination, reason from destinations where run_id is not null"
-            outcomes = build.execute(f"{query} or reason is not null").fetchall()
-        unforecast = {key: reason for key, reason in outcomes if reason}
-        problems = grouped((key, f"no new forecast, as {why}") for key, why in unforecast.items())
-        problems += lines(
-            """
-            select destination, source || ': ' || message from source_status
-            where status in ('failed', 'quarantined', 'retracted', 'unfinished')
-                and not (source = 'visitors' and status != 'retracted')
-            """
-        )
-        problems += lines(
-            "select destination, model || ' failed: ' || reason from model_runs "
-            "where run_id = ? and failed_fits > 0",
-            run.run_id,
-        )
-        problems += lines("select destination, note from forecast_notes where needs_attention")
-        notes = [line for query in NOTES for line in lines(query)]
+        [(shows_replays, shown_as_of)] = build.execute(
+            "select shows_replays, shown_as_of from settings.run"
+        ).fetchall()
         drifting = build.execute(
             "select destination from destinations where is_drifting"
         ).fetchall()
 
-    keys = project.settings.destinations
-    fresh = sum(key in keys and key not in unforecast for key, _ in outcomes)
+    through = project.settings.last_month(run.as_of).strftime("%B %Y")
     headline = (
-        f"Forecast {fresh} of {len(keys)} destinations through December {run.as_of.year + 1}."
+        f"Forecast {fresh} of {len(project.settings.destinations)} destinations through {through}."
     )
     if not fresh:
         headline = "No destination got a new forecast." + (

@@ -6,6 +6,7 @@ from datetime import datetime
 import pandas as pd
 
 from warehouse.errors import one_line
+from warehouse.features import FeatureKind
 from warehouse.http.client import Web
 from warehouse.ingest.forum_passes import collect_posts
 from warehouse.project import Project
@@ -39,7 +40,8 @@ class Ingest:
             closed = frozenset(pd.Period(month, "M") for month in destination.closed)
             try:
                 for download in source.fetch(request, self.context):
-                    if download.values.empty and download.feature.startswith("trends:"):
+                    is_keyword = FeatureKind.of(download.feature) is FeatureKind.TRENDS
+                    if download.values.empty and is_keyword:
                         intake.note(key, name, "no_data", feature=download.feature)
                     else:
                         arrivals.append(
@@ -107,7 +109,7 @@ class Ingest:
                 kept = [word for owner, word in used if owner == key and trends.discover]
                 in_use = [*trends.keywords, *(w for w in kept if w in proposed.get(key, ()))]
                 for word in dict.fromkeys([*in_use, *proposed.get(key, ())]):
-                    tried_at = last_tried.get((key, f"trends:{word}"), pd.NaT)
+                    tried_at = last_tried.get((key, FeatureKind.TRENDS.feature(word)), pd.NaT)
                     wanted.append((key, word, word in in_use, tried_at))
         if not wanted:
             return {}

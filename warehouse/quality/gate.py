@@ -5,10 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from warehouse.store.database import Store
-from warehouse.store.decisions import FORECAST
-from warehouse.store.downloads import accept_call
-from warehouse.store.runs import PUBLISHED_RUNS, Run
+from warehouse.quality.overruling import FORECAST, accept_call
 
 LEAP = 2.0  # the factor by which the coming year may move for no reason
 LEVERAGE = 2.0  # how much further than the counts' own surprise a forecast may move
@@ -26,37 +23,17 @@ class Standing:
     is_overruled: bool  # someone has accepted a leap since
 
 
-def standing_forecasts(store: Store, run: Run) -> dict[str, Standing]:
-    """The latest forecasts that a run of this kind published, up to this run's date."""
-    rows = store.execute(
-        f"""
-        with standing as (
-            select outcomes.*, as_of, started_at
-            from store.outcomes join ({PUBLISHED_RUNS}) using (run_id)
-            where outcome = 'forecast' and is_replay = ? and as_of <= ?
-            qualify (as_of, run_id) = max((as_of, run_id)) over (partition by destination)
-        )
-        select
-            standing.destination, list(forecast order by month), recent_visitors, standing.origin,
-            forecast_hash, forecast_run_id,
-            exists (
-                from store.decisions
-                where decisions.destination = standing.destination and subject = ?
-                    and decided_at > started_at
-            )
-        from standing join store.forecasts
-            on forecasts.run_id = forecast_run_id and forecasts.destination = standing.destination
-        group by standing.destination, recent_visitors, standing.origin, forecast_hash,
-            forecast_run_id, started_at
-        """,
-        [run.is_replay, run.as_of, FORECAST],
-    ).fetchall()
-    standings = {}
-    for key, medians, recent, origin, *rest in rows:
-        origin = pd.Period(origin, "M")
-        series = pd.Series(medians, pd.period_range(origin + 1, periods=len(medians)))
-        standings[key] = Standing(series, recent, origin, *rest)
-    return standings
+def fault(
+    key: str,
+    quantiles: np.ndarray,
+    promised: int,
+    medians: pd.Series,
+    counts: pd.Series,
+    last: Standing | None,
+) -> str | None:
+    """Say why a forecast must be held back, if it must."""
+    malformed = malformation(quantiles, promised)
+    return malformed if malformed or last is None else unexplained_leap(key, medians, counts, last)
 
 
 def recent_visitors(counts: pd.Series) -> float:

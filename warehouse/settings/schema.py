@@ -1,12 +1,15 @@
 """highseason.toml, validated."""
 
 import tomllib
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import pandas as pd
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationError, model_validator
 
 from warehouse.errors import HighseasonError, first_fault
+from warehouse.features import FeatureKind
 from warehouse.forums import Forum
 from warehouse.http.client import WebSettings
 from warehouse.settings.planning import Capacity, Group, Months, Scenario
@@ -74,7 +77,9 @@ class Destination(TomlTable):
     def sources(self) -> dict[str, Source]:
         """Its monthly sources by name. Forums are collected differently, and are not among them."""
         named = {name: value for name, value in self if isinstance(value, Source)}
-        return named | {f"signal:{name}": signal for name, signal in self.signals.items()}
+        return named | {
+            FeatureKind.SIGNAL.feature(name): file for name, file in self.signals.items()
+        }
 
     @property
     def given_keywords(self) -> tuple[str, ...] | None:
@@ -104,6 +109,10 @@ class Settings(TomlTable):
     web: WebSettings = WebSettings()
     compute: Compute = Compute()
     schedule: Schedule = Schedule()
+
+    def last_month(self, as_of: date) -> pd.Period:
+        """The month through which a run on that day forecasts."""
+        return pd.Period(year=as_of.year + 1, month=12, freq="M")
 
     def name_of(self, key: str) -> str:
         place = self.destinations.get(key) or self.groups[key]

@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from warehouse.errors import HighseasonError
+from warehouse.features import FeatureKind
 from warehouse.http.client import Url
 from warehouse.sources.source import Context, Download, Request, Source
 from warehouse.sources.totals import sum_parts
@@ -114,7 +115,7 @@ class EurostatAirports(_Eurostat):
             .drop_duplicates(["time", "rep_airp"])
             .pivot(index="time", columns="rep_airp", values="value")
         )
-        yield Download("visitors", sum_parts(counts, self.closed), payload)
+        yield Download(FeatureKind.VISITORS.value, sum_parts(counts, self.closed), payload)
 
 
 class EurostatAccommodation(_Eurostat):
@@ -145,4 +146,4 @@ class EurostatAccommodation(_Eurostat):
             raise _no_counts(f"{self.accommodation} in {geo}")
         counts = cells.set_index("time")["value"]
         counts = counts.reindex(pd.period_range(counts.index.min(), counts.index.max()))
-        yield Download("visitors", counts, payload)
+        yield Download(FeatureKind.VISITORS.value, counts, payload)

@@ -12,6 +12,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from warehouse.errors import HighseasonError
+from warehouse.features import FeatureKind
 from warehouse.sources.source import Context, Download, Request, Source
 from warehouse.sources.totals import sum_parts
 from warehouse.spreadsheets.options import SheetOptions, as_list
@@ -110,7 +111,7 @@ class CountsFile(_File):
             months = [*rows.index[rows["is_closed"]], *closed.get(name, ())]
             is_closed &= total.index.isin(pd.PeriodIndex(months, freq="M"))
         notes = dict.fromkeys(total.index[is_closed], "closed")
-        yield Download("visitors", total, file.payload, notes)
+        yield Download(FeatureKind.VISITORS.value, total, file.payload, notes)
 
     def _read(self, context: Context) -> _SeriesFile:
         path = context.folder / self.file
@@ -137,7 +138,7 @@ class SignalFile(_File):
             (self._reading(), owner),
             lambda: _SeriesFile(self.provider, _split(file.series[owner], "keyword"), file.payload),
         )
-        own_name = request.source.removeprefix("signal:")
+        own_name = FeatureKind.SIGNAL.name_in(request.source)
         if self.series is not None:
             name = signals.find(self.series)
         else:

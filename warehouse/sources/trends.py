@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic import Field, StringConstraints
 
 from warehouse.errors import HighseasonError
+from warehouse.features import FeatureKind
 from warehouse.http.client import Url
 from warehouse.sources.source import Context, Download, Request, Source
 
@@ -96,4 +97,4 @@ class GoogleTrends(Source):
             values, notes = read_timeline(points, pd.Period(context.today, "M"))
         except (AttributeError, LookupError, TypeError, ValueError):
             raise site.unreadable(reply) from None
-        return Download(f"trends:{keyword}", values, reply.body, notes)
+        return Download(FeatureKind.TRENDS.feature(keyword), values, reply.body, notes)

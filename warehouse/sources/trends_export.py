@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import Field
 
 from warehouse.errors import HighseasonError
+from warehouse.features import FeatureKind
 from warehouse.sources.source import Context, Download, Request, Source
 from warehouse.spreadsheets.options import SheetOptions
 from warehouse.spreadsheets.sheets import open_sheets, read_files
@@ -36,7 +37,7 @@ class TrendsExport(Source):
         months = read_export(sheet, context.today, self.exported_on)
         return [
             Download(
-                f"trends:{term}",
+                FeatureKind.TRENDS.feature(term),
                 values,
                 data,
                 dict.fromkeys(values.index[values == UNDER_ONE], "<1"),

@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from warehouse.errors import HighseasonError
+from warehouse.features import FeatureKind
 from warehouse.http.client import Url
 from warehouse.http.unpack import read_file, unpack
 from warehouse.sources.records import MissingColumnError, read_counts, read_days, read_records
@@ -91,7 +92,7 @@ class WhoCases(Source):
             raise HighseasonError(
                 f"{self.provider} has no whole month for {request.country}; use the full file"
             )
-        yield Download("cases", cases, payload)
+        yield Download(FeatureKind.CASES.value, cases, payload)
 
     def _load(self, context: Context) -> tuple[bytes, pd.DataFrame]:
         limit_mb = context.web.settings.size_limit_mb

@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import Field, StringConstraints
 
 from warehouse.errors import HighseasonError
+from warehouse.features import FeatureKind
 from warehouse.http.client import Url
 from warehouse.sources.source import Context, Download, Request, Source
 
@@ -61,4 +62,8 @@ class WikipediaViews(Source):
             views = views.reindex(pd.period_range(months.min(), min(months.max(), last_month)))
         except (LookupError, TypeError, ValueError):
             raise site.unreadable(reply) from None
-        return None if views.empty else Download(f"wikipedia:{article}", views, reply.body)
+        return (
+            None
+            if views.empty
+            else Download(FeatureKind.WIKIPEDIA.feature(article), views, reply.body)
+        )

@@ -2,11 +2,9 @@
 
 from warehouse import clock
 from warehouse.errors import HighseasonError
+from warehouse.quality.overruling import FORECAST, accept_call
 from warehouse.store.database import Store, one, transaction
-from warehouse.store.downloads import accept_call
 from warehouse.toml_table import nearest
-
-FORECAST = "forecast"  # the subject of a decision on the gate
 
 
 def accept(store: Store, destination: str, subject: str, note: str | None) -> str:

@@ -1,6 +1,5 @@
 """Keep what the sources answered: every attempt, and every download that differs from the last."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,6 +11,7 @@ import pandas as pd
 
 from warehouse.quality.download_checks import Judgement, judge
 from warehouse.quality.measurements import NewDownload, is_well_formed
+from warehouse.quality.overruling import accept_call
 from warehouse.sources.source import Download
 from warehouse.store.database import Store, append, one, transaction
 from warehouse.store.payloads import keep_payload
@@ -147,10 +147,6 @@ class Intake:
         self.note(
             arrival.destination, arrival.source, outcome, feature=feature, download_id=download_id
         )
-
-
-def accept_call(destination: str, subject: str) -> str:
-    return f"`{shlex.join(['highseason', 'accept', destination, subject])}`"
 
 
 def _complaint(arrival: Arrival, judgement: Judgement) -> str | None:

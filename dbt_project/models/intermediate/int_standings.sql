@@ -1,35 +1,28 @@
 -- For each destination and group: its latest attempt, and the run whose forecast stands.
-with outcomes as (
-    select
-        outcomes.*,
-        publications.as_of,
-        publications.is_replay
-    from {{ source('store', 'outcomes') }} as outcomes
-    inner join {{ ref('stg_publications') }} as publications
-        on outcomes.run_id = publications.run_id
-    where publications.is_eligible
+with forecasts as (
+    select * from {{ ranked_forecasts('is_eligible') }}
 ),
 
 latest as (
-    select * from outcomes
+    select * from {{ ref('stg_outcomes') }}
+    where is_eligible
     qualify row_number() over (partition by destination order by as_of desc, run_id desc) = 1
 ),
 
 standing as (
-    select * from outcomes
-    where outcome = 'forecast'
-    qualify row_number() over (partition by destination order by as_of desc, run_id desc) = 1
+    select * from forecasts
+    where recency = 1
 ),
 
 month_before as (
     select
         standing.destination,
-        arg_max(outcomes.forecast_run_id, (outcomes.as_of, outcomes.run_id)) as forecast_run_id
+        arg_min(forecasts.forecast_run_id, forecasts.recency) as forecast_run_id
     from standing
-    inner join outcomes
+    inner join forecasts
         on
-            standing.destination = outcomes.destination
-            and outcomes.as_of < date_trunc('month', standing.as_of)
+            standing.destination = forecasts.destination
+            and forecasts.as_of < date_trunc('month', standing.as_of)
     group by standing.destination
 )
 
@@ -44,6 +37,7 @@ select
     standing.as_of,
     standing.is_replay,
     standing.origin,
+    standing.last_month,
     standing.counted_months,
     standing.run_id != latest.run_id as is_stale
 from {{ source('settings', 'destinations') }} as destinations

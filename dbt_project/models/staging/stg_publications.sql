@@ -2,6 +2,7 @@
 select
     runs.run_id,
     runs.as_of,
+    runs.started_at,
     runs.is_replay,
     runs.withdrawn_at is not null as is_withdrawn,
     runs.withdrawn_at is null and runs.is_replay = run.shows_replays as is_eligible

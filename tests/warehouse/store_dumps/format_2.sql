@@ -31,10 +31,10 @@ INSERT INTO store.checks VALUES
 CREATE TABLE store.decisions(decided_at TIMESTAMP NOT NULL, decision VARCHAR NOT NULL, destination VARCHAR NOT NULL, subject VARCHAR NOT NULL, download_id INTEGER, note VARCHAR);
 CREATE TABLE store.downloads(download_id INTEGER PRIMARY KEY, run_id INTEGER NOT NULL, destination VARCHAR NOT NULL, "source" VARCHAR NOT NULL, feature VARCHAR NOT NULL, provider VARCHAR NOT NULL, downloaded_at TIMESTAMP NOT NULL, content_hash VARCHAR NOT NULL, payload_hash VARCHAR NOT NULL, status VARCHAR NOT NULL, complaint VARCHAR);
 INSERT INTO store.downloads VALUES
-(1, 1, 'lake', 'visitors', 'visitors', 'counts.csv', '2024-06-03 12:00:22.333635', '1ac62d2a2d2e380abdf8ba8341af1eb84bf906d8f10bd50e76e744d383d84959', '8102ae8d6ae8199643df226f4d84d6fb74bbed8d38acac4dda75b0500fc4ccae', 'passed', NULL);
+(1, 1, 'lake', 'visitors', 'visitors', 'counts.csv', '2024-06-03 12:00:36.430300', '1ac62d2a2d2e380abdf8ba8341af1eb84bf906d8f10bd50e76e744d383d84959', '8102ae8d6ae8199643df226f4d84d6fb74bbed8d38acac4dda75b0500fc4ccae', 'passed', NULL);
 CREATE TABLE store.fetches(run_id INTEGER NOT NULL, destination VARCHAR NOT NULL, "source" VARCHAR NOT NULL, feature VARCHAR, fetched_at TIMESTAMP NOT NULL, outcome VARCHAR NOT NULL, download_id INTEGER, complete_through DATE, message VARCHAR);
 INSERT INTO store.fetches VALUES
-(1, 'lake', 'visitors', 'visitors', '2024-06-03 12:00:22.333635', 'new', 1, NULL, NULL);
+(1, 'lake', 'visitors', 'visitors', '2024-06-03 12:00:36.430300', 'new', 1, NULL, NULL);
 CREATE TABLE store.forecasts(run_id INTEGER NOT NULL, destination VARCHAR NOT NULL, is_group BOOLEAN NOT NULL, origin DATE NOT NULL, "month" DATE NOT NULL, horizon INTEGER NOT NULL, forecast DOUBLE NOT NULL, q05 DOUBLE, q10 DOUBLE, q20 DOUBLE, q30 DOUBLE, q40 DOUBLE, q50 DOUBLE, q60 DOUBLE, q70 DOUBLE, q80 DOUBLE, q90 DOUBLE, q95 DOUBLE);
 INSERT INTO store.forecasts VALUES
 (1, 'lake', False, '2024-05-01', '2024-06-01', 1, '12051.0', '4769.243343934955', '6377.579283659085', '8325.148094980585', '9729.48223009794', '10929.433968636447', '12051.0', '13172.566031363553', '14372.51776990206', '15776.851905019417', '17724.420716340916', '19332.75665606504'),
@@ -63,7 +63,7 @@ CREATE TABLE store.forum_pages(destination VARCHAR NOT NULL, "source" VARCHAR NO
 CREATE TABLE store.forum_progress(destination VARCHAR NOT NULL, "source" VARCHAR NOT NULL, listing VARCHAR NOT NULL, is_backfilled BOOLEAN NOT NULL, complete_through DATE, bookmark JSON);
 CREATE TABLE store.model_runs(run_id INTEGER NOT NULL, destination VARCHAR NOT NULL, model VARCHAR NOT NULL, status VARCHAR NOT NULL, reason VARCHAR, settings VARCHAR, fits INTEGER NOT NULL, reused_fits INTEGER NOT NULL, failed_fits INTEGER NOT NULL, "seconds" DOUBLE NOT NULL);
 INSERT INTO store.model_runs VALUES
-(1, 'lake', 'seasonal_naive', 'fitted', NULL, 'SeasonalNaive(budget=''full'')', 5, 0, 0, '0.03243374700014101');
+(1, 'lake', 'seasonal_naive', 'fitted', NULL, 'SeasonalNaive(budget=''full'')', 5, 0, 0, '0.022367793999819696');
 CREATE TABLE store.observations(download_id INTEGER NOT NULL, "month" DATE NOT NULL, "value" DOUBLE, note VARCHAR);
 INSERT INTO store.observations VALUES
 (1, '2024-01-01', '6737.0', NULL),
@@ -71,16 +71,16 @@ INSERT INTO store.observations VALUES
 (1, '2024-03-01', '8433.0', NULL),
 (1, '2024-04-01', '10102.0', NULL),
 (1, '2024-05-01', '12051.0', NULL);
-CREATE TABLE store.outcomes(run_id INTEGER NOT NULL, destination VARCHAR NOT NULL, outcome VARCHAR NOT NULL, reason VARCHAR, origin DATE, counted_months INTEGER, recent_visitors DOUBLE, forecast_hash VARCHAR, forecast_run_id INTEGER);
+CREATE TABLE store.outcomes(run_id INTEGER NOT NULL, destination VARCHAR NOT NULL, outcome VARCHAR NOT NULL, reason VARCHAR, origin DATE, counted_months INTEGER, recent_visitors DOUBLE, forecast_hash VARCHAR, forecast_run_id INTEGER, last_month DATE);
 INSERT INTO store.outcomes VALUES
-(1, 'lake', 'forecast', NULL, '2024-05-01', 5, '8874.4', '9a4c8746c8f1fd0136b87bd2f8af540750b39bed299618a2413212573587261d', 1);
+(1, 'lake', 'forecast', NULL, '2024-05-01', 5, '8874.4', '9a4c8746c8f1fd0136b87bd2f8af540750b39bed299618a2413212573587261d', 1, '2025-12-01');
 CREATE TABLE store.payloads(payload_hash VARCHAR NOT NULL, body BLOB NOT NULL);
 INSERT INTO store.payloads VALUES
 ('8102ae8d6ae8199643df226f4d84d6fb74bbed8d38acac4dda75b0500fc4ccae', from_hex('1f8b08000000000000034dc8490a80300c00c07bdf12215bad3ea760c1a0b66083eff79a39ced1a65baf6ea3c333ba9ff0d9341fef4c77bd1a30b22e48b0162971180aea1e47605391380a84841c2b0331664a3ff0f2fdf477000000'));
 CREATE TABLE store.posts(destination VARCHAR NOT NULL, "source" VARCHAR NOT NULL, thread_id VARCHAR NOT NULL, title VARCHAR NOT NULL, posted_on DATE NOT NULL, is_dated_by_creation BOOLEAN NOT NULL, replies INTEGER, is_backfill BOOLEAN NOT NULL, downloaded_at TIMESTAMP NOT NULL);
 CREATE TABLE store.runs(run_id INTEGER PRIMARY KEY, as_of DATE NOT NULL, is_replay BOOLEAN NOT NULL, started_at TIMESTAMP NOT NULL, finished_at TIMESTAMP, verdict VARCHAR, summary VARCHAR, published_hash VARCHAR, withdrawn_at TIMESTAMP);
 INSERT INTO store.runs VALUES
-(1, '2024-06-03', False, '2024-06-03 12:00:21.751155', '2024-06-03 12:00:52.695925', 'clean', 'Forecast 1 of 1 destinations through December 2025.', '5c3d61ff67aa6f28b027ce4468dc36c383183c5e6607b66c766e49f09fdbd2b5', NULL);
+(1, '2024-06-03', False, '2024-06-03 12:00:35.012750', '2024-06-03 12:01:20.292531', 'clean', 'Forecast 1 of 1 destinations through December 2025.', '25e059132e71b3b6ce7e0350cedcdf2c0d73b82be14d434bac61428b310aa563', NULL);
 CREATE TABLE results.annual_forecasts(run_id INTEGER NOT NULL, destination VARCHAR NOT NULL, is_group BOOLEAN NOT NULL, "year" INTEGER NOT NULL, counted_visitors DOUBLE NOT NULL, counted_months INTEGER NOT NULL, missing_months INTEGER NOT NULL, previous_year_visitors DOUBLE, forecast DOUBLE, q05 DOUBLE, q10 DOUBLE, q20 DOUBLE, q30 DOUBLE, q40 DOUBLE, q50 DOUBLE, q60 DOUBLE, q70 DOUBLE, q80 DOUBLE, q90 DOUBLE, q95 DOUBLE);
 INSERT INTO results.annual_forecasts VALUES
 (1, 'lake', False, 2024, '44372.0', 5, 0, NULL, '128729.0', '90057.94570357385', '97828.70809326878', '107578.63345510713', '114897.12863743854', '122336.01715482619', '128729.0', '133799.70681443744', '140013.36831226645', '147376.1644126226', '156106.03310167353', '164006.4567770865'),

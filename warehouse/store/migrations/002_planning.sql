@@ -11,3 +11,8 @@ create table results.forecast_notes (
     note varchar not null,
     needs_attention boolean not null
 );
+
+-- The last month that a forecast was to reach. Format 1 always went through next December.
+alter table store.outcomes add column last_month date;
+update store.outcomes set last_month = make_date(year(runs.as_of) + 1, 12, 1)
+from store.runs where runs.run_id = outcomes.run_id and outcome = 'forecast';

@@ -151,6 +151,15 @@ models:
       - *is_reconstructed
       - *is_biased
 
+  - name: leaderboard
+    description: One row per model. Its backtest metrics, averaged over the destinations at which the most models were backtested.
+    columns:
+      - *model
+      - {name: mase, data_type: double, description: The mean of the destinations' MASE.}
+      - {name: mape, data_type: double, description: The mean of their MAPE.}
+      - {name: coverage_80, data_type: double, description: The mean share of actuals from q10 to q90; 0.8 is ideal.}
+      - {name: destinations, data_type: integer, description: How many destinations were scored.}
+
   - name: capacity_risk
     description: One row per destination with a capacity, and month.
     data_tests:

@@ -16,13 +16,11 @@ with monthly as (
 months as (
     select
         monthly.destination,
-        unnest(generate_series(
-            min(monthly.month), make_date(year(run.shown_as_of) + 1, 12, 1), interval 1 month
-        ))::date as month
+        unnest(generate_series(min(monthly.month), run.last_month, interval 1 month))::date as month
     from monthly
     cross join {{ source('settings', 'run') }} as run
     where monthly.visitors is not null
-    group by monthly.destination, run.shown_as_of
+    group by monthly.destination, run.last_month
 )
 
 select

@@ -2,7 +2,7 @@ models:
   - name: runs
     description: One row per run, up to the one that published this file.
     columns:
-      - {name: run_id, data_type: integer, constraints: [type: primary_key], description: The run's number.}
+      - {name: run_id, data_type: integer, description: The run's number.}
       - {name: as_of, data_type: date, description: The day whose knowledge it used.}
       - {name: verdict, data_type: varchar, description: "clean, degraded (published, with something to mend) or failed."}
       - {name: summary, data_type: varchar, description: What happened.}
