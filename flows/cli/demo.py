@@ -1,6 +1,9 @@
 """`highseason demo`: make a simulated project, and run it."""
 
+import shutil
+import sysconfig
 from argparse import Namespace
+from pathlib import Path
 from shlex import quote
 
 from flows.cli.run import run_flow
@@ -27,11 +30,21 @@ def demo(options: Namespace) -> None:
         for title, query in (("The next months", NEXT_MONTHS), ("Yearly totals", NEXT_YEAR)):
             print(f"\n{title}, with 80% intervals (simulated data)", flush=True)
             show(published.sql(query))
-    where = f"--project {quote(str(options.folder))}"
-    print(
-        "Try next:\n"
-        f"  open {options.folder / 'reports' / 'latest.html'} in a browser\n"
-        f'  highseason sql "from capacity_risk where probability > 0.1" {where}\n'
-        f"  highseason serve {where}\n"
-        "  highseason init mine --from YOUR_SPREADSHEET"
-    )
+    print(f"Open {options.folder / 'reports' / 'latest.html'} in a browser. Then try:")
+    for command in next_commands(options.folder):
+        print(f"  {command}")
+    print("`init --from` takes your own spreadsheet too.")
+
+
+def next_commands(folder: Path) -> list[str]:
+    """Return commands that work as printed, whether or not the environment is activated."""
+    installed = Path(sysconfig.get_path("scripts"), "highseason")
+    found = shutil.which("highseason")
+    is_on_path = found is not None and Path(found).resolve() == installed.resolve()
+    program = "highseason" if is_on_path or not installed.exists() else quote(str(installed))
+    project, counts = quote(str(folder)), quote(str(folder / "simulated_visitors.csv"))
+    return [
+        f'{program} sql "from capacity_risk where probability > 0.1" --project {project}',
+        f"{program} init mine --from {counts}",
+        f"{program} serve --project {project}",
+    ]
