@@ -60,6 +60,11 @@ def test_a_month_spelt_with_the_letters_of_flags_is_not_a_flagged_year(tmp_path)
     assert list(counts(path)) == ["2024-08", "2024-09", "2024-10", "2024-12"]
 
 
+def test_years_and_months_exported_as_floats_are_read(tmp_path):
+    path = write(tmp_path, "Year,Month,n\n2023.0,12.0,5.0\n2024.0,1.0,6.0")
+    assert counts(path) == {"2023-12": 5, "2024-01": 6}
+
+
 def test_day_and_month_in_doubt_need_a_setting(tmp_path):
     path = write(tmp_path, "date,n\n03/04/2020,1\n04/05/2020,2")
     with refusal("'03/04/2020'.*`day_first`"):

@@ -47,7 +47,9 @@ class Year(NamedTuple):
 
 
 def unflagged(text: str) -> str:
-    """Text without a closing flag, such as * or (p)."""
+    """Text without a closing flag, such as * or (p), or the ".0" that exports add to 2019."""
+    if re.fullmatch(r"\d+\.0", text):
+        return text[:-2]
     return _FLAGGED.sub("", text).strip()
 
 

@@ -17,7 +17,7 @@ _DAYS = {
     f"{day:0{width}}{ending}": day
     for day in range(1, 32)
     for width in (1, 2)
-    for ending in ("", ".", "st", "nd", "rd", "th", "日")
+    for ending in ("", ".", ".0", "st", "nd", "rd", "th", "日")
 }
 
 
