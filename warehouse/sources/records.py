@@ -98,8 +98,8 @@ def _rows(text: TextIO, delimiter: str, width: int, above: int, name: str) -> It
 
 def read_days(texts: pd.Series, name: str, date_format: str | None = None) -> pd.Series:
     """The day in each text, in its own time zone. All must agree on the order of day and month."""
-    codes, distinct = texts.str.replace(CLOCK, " ", regex=True).str.strip().factorize()
-    readings = _readings(distinct.tolist(), date_format)
+    codes, distinct = texts.str.replace(CLOCK, " ", regex=True).factorize()
+    readings = _readings([text.strip() for text in distinct], date_format)
     whole = [days for days in readings if None not in days]
     if not whole:
         code = min(readings, key=lambda days: days.count(None)).index(None)
