@@ -12,7 +12,9 @@ import pandas as pd
 from benchmarks.harness import counts_of, cut, print_table, shared_counts
 from flows.forecasting.from_file import forecast_counts
 from models.history.snapshot import History
-from models.planning.totals import Outlook
+from models.planning.adjustment import Adjusted
+from models.planning.shared_error import PRIOR_SHARE
+from models.planning.totals import Outlook, PeriodOfYear
 from models.quantiles import COLUMNS
 from models.registry import FAST
 
@@ -35,7 +37,7 @@ def outlooks(histories: dict[str, History], origin: pd.Period) -> Iterator[tuple
         for key, history in known.items()
     )
     for key, rows in forecast_counts(counts, None, horizon, FAST).groupby("destination"):
-        yield key, Outlook.of(known[key], rows[list(COLUMNS)].to_numpy())
+        yield key, Adjusted.of(known[key], [], rows[COLUMNS].to_numpy()).outlook(PRIOR_SHARE)
 
 
 def main() -> None:
@@ -45,8 +47,8 @@ def main() -> None:
         for year in years:
             for made, origin in (("December before", f"{year - 1}-12"), ("June", f"{year}-06")):
                 for key, outlook in outlooks(histories, pd.Period(origin, "M")):
-                    counts, months = counts_of(histories[key]), outlook.medians.index
-                    [total] = outlook.years()
+                    counts, months = counts_of(histories[key]), outlook.future
+                    [total] = outlook.totals(PeriodOfYear(), year)
                     is_within = total["q10"] <= counts[str(year)].sum() <= total["q90"]
                     totals.append((suite, made, is_within))
                     for share in CAPACITY_SHARES:

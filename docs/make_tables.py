@@ -8,7 +8,7 @@ import yaml
 
 PAGE = Path(__file__).with_name("tables.md")
 MARTS = Path(__file__).parents[1] / "dbt_project" / "models" / "marts"
-SECTIONS = ("forecasts", "inputs", "reasons", "operations")
+SECTIONS = ("forecasts", "planning", "inputs", "reasons", "operations")
 OPENING = """\
 # Tables
 

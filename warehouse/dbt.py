@@ -18,6 +18,7 @@ from warehouse.errors import HighseasonError
 from warehouse.project import Project
 from warehouse.settings_tables import settings_tables
 from warehouse.store.database import OFFLINE, Store, append, one, open_store
+from warehouse.store.declarations import record_declarations
 from warehouse.store.runs import Run
 
 DBT_PROJECT = Path(__file__).parents[1] / "dbt_project"
@@ -61,6 +62,7 @@ def is_built_for(project: Project, run: Run) -> bool:
 def begin_build(project: Project, run: Run, calendar: pd.DataFrame) -> None:
     """Start a new file, holding the settings as tables."""
     with open_store(project) as store:
+        record_declarations(store, project.settings, run)
         tables = settings_tables(store, project.settings, run, calendar)
     for path in (_marker(project), project.build_file, Path(f"{project.build_file}.wal")):
         path.unlink(missing_ok=True)

@@ -45,7 +45,15 @@ def settings_tables(
         ),
         "group_members": Table(
             "group_key varchar, destination varchar",
-            [(key, member) for key, group in settings.groups.items() for member in group.members],
+            [
+                (key, member)
+                for key, members in settings.group_members.items()
+                for member in members
+            ],
+        ),
+        "periods": Table(
+            "period varchar, first_month integer, length integer",
+            [(key, p.first_month, p.length) for key, p in settings.all_periods.items()],
         ),
         "calendar": Table(
             "country varchar, month date, easter_days double, other_holiday_days double",

@@ -11,14 +11,14 @@ def nearest(word: str, choices: Iterable[str]) -> str:
     return get_close_matches(word, list(choices), n=1, cutoff=0)[0]
 
 
-def _check_month(text: str) -> str:
+def check_month(text: str) -> str:
     year, _, month = text.partition("-")
     if not (len(year) == 4 and year.isdecimal() and month in [f"{m:02}" for m in range(1, 13)]):
         raise ValueError(f"{text!r} is not a month; write it as YYYY-MM")
     return text
 
 
-Month = Annotated[str, AfterValidator(_check_month)]
+Month = Annotated[str, AfterValidator(check_month)]
 
 
 class TomlTable(BaseModel):
@@ -27,9 +27,8 @@ class TomlTable(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _name_typos(cls, table: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in table if isinstance(table, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(
-                    f"unknown key {key!r}; did you mean {nearest(key, cls.model_fields)!r}?"
-                )
+            if key not in known:
+                raise ValueError(f"unknown key {key!r}; did you mean {nearest(key, known)!r}?")
         return table

@@ -10,15 +10,16 @@
                 partition by destination, is_replay order by as_of desc, run_id desc
             ) as recency
         from {{ ref('stg_outcomes') }}
-        where outcome = 'forecast' and not is_withdrawn and ({{ condition }})
+        where outcome = 'forecast' and not is_withdrawn and not has_other_members
+            and ({{ condition }})
     )
 {%- endmacro %}
 
-{# The rows of a results table that belong to each destination's standing forecast. #}
-{% macro standing(table) -%}
+{# The rows of a table of results that belong to each destination's standing forecast. #}
+{% macro standing(table, schema='results') -%}
     (
         select results.*
-        from {{ source('results', table) }} as results
+        from {{ source(schema, table) }} as results
         semi join {{ ref('int_standings') }} as standing
             on results.destination = standing.destination and results.run_id = standing.run_id
     )

@@ -12,6 +12,10 @@ sources:
       - name: decisions
       - name: outcomes
       - name: forecasts
+      - name: forecast_counts
+      - name: period_forecasts
+      - name: group_members
+      - name: pins
       - name: model_runs
 
   - name: results
@@ -20,9 +24,11 @@ sources:
     tables:
       - name: model_forecasts
       - name: backtests
-      - name: annual_forecasts
+      - name: paths
+      - name: events
       - name: capacity_risk
       - name: scenario_forecasts
+      - name: scenario_totals
       - name: explanations
       - name: disruptions
       - name: forecast_notes
@@ -40,4 +46,5 @@ sources:
       - name: sources
       - name: keywords
       - name: group_members
+      - name: periods
       - name: calendar

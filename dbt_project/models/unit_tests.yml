@@ -92,3 +92,32 @@ unit_tests:
         seasonal_naive,01-03,20,2,0,1
         tft,all,5,0.5,0.75,1
         tft,01-03,5,0.5,0.75,1
+
+  - name: a_revision_is_split_by_cause_and_adds_up
+    model: revision_history
+    given:
+      - input: ref('int_comparisons')
+        rows:
+          - {key: a, destination: a, run_id: 2, previous_run_id: 1, earlier_origin: 2024-01-01, last_month: 2024-04-01}
+      - input: source('settings', 'periods')
+        rows: [{period: winter, first_month: 1, length: 4}]
+      - input: ref('int_forecast_lines')
+        format: csv
+        rows: |
+          run_id,destination,month,visitors,model_forecast,event_factor,is_forecast
+          1,a,2024-01-01,100,,,false
+          1,a,2024-02-01,100,100,1,true
+          1,a,2024-03-01,150,100,1.5,true
+          1,a,2024-04-01,100,100,1,true
+          2,a,2024-01-01,101,,,false
+          2,a,2024-02-01,120,,,false
+          2,a,2024-03-01,165,110,1.5,true
+          2,a,2024-04-01,55,110,0.5,true
+    expect:
+      format: csv
+      rows: |
+        year,cause,change
+        2024,new_counts,20
+        2024,revised_counts,1
+        2024,events,-55
+        2024,outlook,25

@@ -4,9 +4,13 @@ import json
 import re
 import shutil
 from argparse import Namespace
+from collections.abc import Collection
+from math import isclose
 from pathlib import Path
 from shlex import quote
 from typing import Any
+
+import pandas as pd
 
 from flows.cli.sheet_arguments import sheet_options
 from warehouse import clock
@@ -16,6 +20,7 @@ from warehouse.sources.files import slug
 from warehouse.spreadsheets.reader import read_counts
 
 TEMPLATES = Path(__file__).parent / "templates"
+TOTAL_TOLERANCE = 0.01  # a published total is often rounded apart from its parts
 # Destinations. Every model is worth its time for a few, but takes hours for hundreds; a judgement.
 MOST_FOR_ALL_MODELS = 12
 
@@ -59,7 +64,22 @@ def _settings_for_file(options: Namespace) -> str:
         sections[key] = "\n".join([f"[destinations.{_toml_key(key)}]", *lines])
     template = (TEMPLATES / "from_file.toml").read_text(encoding="utf-8")
     header = template.replace("MODELS", "all" if len(sections) <= MOST_FOR_ALL_MODELS else "fast")
-    return "\n".join([header, "\n\n".join(sections.values()), ""])
+    group = [_total_group(counts, sections)] if len(sections) > 1 else []
+    return "\n".join([header, "\n\n".join([*sections.values(), *group]), ""])
+
+
+def _total_group(counts: pd.DataFrame, taken: Collection[str]) -> str:
+    """Offer the places' total. It is left as a comment if the file seems to hold one already."""
+    key = "total"
+    while key in taken:
+        key += "_all"
+    lines = [f"[groups.{key}]", 'members = ["*"]']
+    sums = counts.groupby("destination").visitors.sum()
+    is_named = any(word == "total" for place in taken for word in place.split("_"))
+    if is_named or (len(sums) > 2 and isclose(2 * sums.max(), sums.sum(), rel_tol=TOTAL_TOLERANCE)):
+        warning = "One of these places seems to be a total. Leave it out of a group of the others."
+        return "\n".join(f"# {line}" for line in (warning, *lines))
+    return "\n".join(["# Their total, with a range of its own.", *lines])
 
 
 def _copy_into(folder: Path, source: Path) -> Path:

@@ -76,6 +76,10 @@ def make_parser() -> Parser:
         decision.add_argument("subject", metavar="WHAT", nargs="?", default="visitors", help=about)
         decision.add_argument("--note", help="why, for the record")
 
+    pin = command("pin", "pin:pin", "name this publication, to compare later ones with")
+    pin.add_argument("name", metavar="NAME", help="such as budget")
+    pin.add_argument("--remove", action="store_true", help="forget that name instead")
+
     command("rollback", "repairs:rollback", "go back to the previous publication")
     restore = command("restore", "repairs:restore", "list the store's backups, or bring one back")
     restore.add_argument("backup", metavar="NAME", nargs="?")

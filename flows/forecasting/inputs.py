@@ -1,10 +1,10 @@
 """From dbt's feature tables to what the models take."""
 
-from collections.abc import Sequence
 from datetime import date
 
 import pandas as pd
 
+from flows.forecasting.planning_settings import months_declared_on, months_of, official_events
 from models.history.archive import Archive
 from models.history.calendar_terms import holiday_days
 from models.history.snapshot import Profile
@@ -13,6 +13,8 @@ from warehouse.project import Project
 from warehouse.quality.eligibility import refusal
 from warehouse.quality.gate import Standing
 from warehouse.settings.schema import Settings
+from warehouse.store.database import open_store
+from warehouse.store.declarations import first_seen
 from warehouse.store.training import Outcome
 
 
@@ -27,7 +29,10 @@ def load_archive(project: Project, as_of: date) -> Archive:
         ).df()
         titles = build.execute("from main_unpublished.forum_titles").df()
     profiles = {key: _profile(project.settings, key) for key in project.settings.destinations}
-    return Archive(versions, profiles, as_of, titles)
+    with open_store(project) as store:
+        seen = first_seen(store)
+    events = official_events(project.settings, seen)
+    return Archive(versions, profiles, as_of, titles, events, months_declared_on(seen))
 
 
 def load_standings(project: Project) -> dict[str, Standing]:
@@ -79,10 +84,6 @@ def _profile(settings: Settings, key: str) -> Profile:
         holidays_of=destination.holidays_of,
         like=destination.like,
     )
-
-
-def months_of(texts: Sequence[str]) -> tuple[pd.Period, ...]:
-    return tuple(pd.Period(text, "M") for text in texts)
 
 
 def calendar_table(settings: Settings, today: date) -> pd.DataFrame:

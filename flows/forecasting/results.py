@@ -3,20 +3,27 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from flows.forecasting.scenarios import scenario_tables
+from flows.forecasting.planning_rows import PlanningRows, Table
+from flows.forecasting.planning_settings import scenarios_of
 from models.backtest import forecast_rows
 from models.backtest.ensemble import Combination
 from models.backtest.fitting import Fitting, Lineup
 from models.backtest.plan import Trial
 from models.explain.reason_rows import reason_tables
 from models.history.archive import Archive
-from models.planning.totals import Outlook
+from models.history.snapshot import History
+from models.planning.adjustment import Adjusted
+from models.planning.backtests import group_backtests, with_known_events
+from models.planning.scenarios import run_scenario
+from models.planning.shared_error import common_share
+from models.planning.totals import Outlook, counts_of
 from models.quantiles import COLUMNS, MEDIAN
 from models.text.reading import Reading
 from warehouse.quality import gate
@@ -38,6 +45,7 @@ class Results:
         self.settings, self.run, self.standings = settings, run, standings
         self.archive = archive
         self.outcomes = {outcome.destination: outcome for outcome in turned_away}
+        self._recent_visitors: dict[str, float] = {}
         self._frames: dict[str, list[pd.DataFrame]] = defaultdict(list)
         self._rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
 
@@ -50,105 +58,106 @@ class Results:
     ) -> None:
         combinations = fitting.combine()
         self._rows["store.model_runs"] += map(asdict, fitting.runs.values())
-        grouped = {key for group in self.settings.groups.values() for key in group.members}
         passed: dict[Trial, Combination] = {}
-        members = {}
         for key, plan in fitting.plans.items():
             if (combination := combinations.get(plan.live)) is None:
                 runs = [run for run in fitting.runs.values() if run.destination == key]
                 why = "; ".join(f"{run.model}: {run.reason}" for run in runs)
                 self.outcomes[key] = Outcome(key, "refused", f"no model could be fitted ({why})")
-            elif outlook := self._pass_gate(plan.live, combination, horizons[key]):
+            elif self._passes_gate(plan.live.history, combination.quantiles, horizons[key]):
                 passed[plan.live] = combination
-                if key in grouped:
-                    members[key] = outlook
-        self._add_groups(members)
+        self._block_groups({trial.history.profile.key for trial in passed})
         if not passed:
             return
-        plans = [fitting.plans[trial.history.profile.key] for trial in passed]
         details = {
             "model_forecasts": forecast_rows.member_table(combinations, list(passed)),
-            "scenario_forecasts": scenario_tables(self.settings, fitting, lineup, passed),
             **reason_tables(passed, readings),
         }
-        for name, frame in details.items():
-            self._frames[f"results.{name}"].append(self._promised(frame))
-        self._frames["results.backtests"].append(forecast_rows.backtest_table(combinations, plans))
+        self._add((f"results.{name}", self._promised(frame)) for name, frame in details.items())
+        planning = self._plan(
+            passed, horizons, common_share(fitting.plans, combinations, self.run.as_of)
+        )
+        for scenario in scenarios_of(self.settings):
+            refit = partial(fitting.what_if, lineup)
+            result = run_scenario(scenario, self.archive, passed, horizons, refit)
+            self._add(planning.scenario_tables(scenario.key, result))
+        plans = [fitting.plans[key] for key in planning.destinations]
+        self._frames["results.backtests"] += [
+            with_known_events(forecast_rows.backtest_table(combinations, plans), self.archive),
+            *group_backtests(planning.members, fitting.plans, combinations, self.archive),
+        ]
 
     def save(self, store: Store) -> None:
         self._rows["store.outcomes"] = [asdict(outcome) for outcome in self.outcomes.values()]
         save_results(store, self.run, self._tables())
 
-    def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        yield from ((table, pd.DataFrame(rows)) for table, rows in self._rows.items())
-        yield from ((table, pd.concat(frames)) for table, frames in self._frames.items())
+    def _add(self, tables: Iterable[Table]) -> None:
+        for name, frame in tables:
+            self._frames[name].append(frame)
 
-    def _pass_gate(self, live: Trial, combination: Combination, promised: int) -> Outlook | None:
-        key = live.history.profile.key
-        quantiles = combination.quantiles[:promised]
-        outlook = Outlook.of(live.history, quantiles)
-        fault = gate.fault(
-            key, quantiles, promised, outlook.medians, outlook.counts, self.standings.get(key)
-        )
+    def _tables(self) -> Iterator[Table]:
+        yield from ((table, pd.DataFrame(rows)) for table, rows in self._rows.items())
+        for table, frames in self._frames.items():
+            if filled := [frame for frame in frames if len(frame)]:
+                yield table, pd.concat(filled)
+
+    def _passes_gate(self, history: History, quantiles: np.ndarray, promised: int) -> bool:
+        """The gate judges the models' forecast. An event is a person's own decision."""
+        key, quantiles = history.profile.key, quantiles[:promised]
+        medians = pd.Series(quantiles[:, MEDIAN], history.future[: len(quantiles)])
+        counts = pd.Series(counts_of(history), history.months[: len(history.visitors)])
+        self._recent_visitors[key] = gate.recent_visitors(counts)
+        fault = gate.fault(key, quantiles, promised, medians, counts, self.standings.get(key))
         check = {"tool": "gate", "check_name": "fit_to_publish", "subject": "forecast"}
         self._rows["store.checks"].append(
             check | {"destination": key, "is_passed": not fault, "detail": fault}
         )
         if fault:
             self.outcomes[key] = Outcome(key, "held", fault)
-            return None
-        self._add_forecast(key, outlook, quantiles, is_group=False)
-        if capacity := self.settings.destinations[key].capacity:
-            months = outlook.medians.index
-            limits = np.array(list(map(capacity.of_month, months.month, months.days_in_month)))
-            risk = outlook.capacity_risk(limits).assign(destination=key)
-            self._frames["results.capacity_risk"].append(risk)
-        return outlook
+        return not fault
 
-    def _add_groups(self, outlooks: Mapping[str, Outlook]) -> None:
-        for key, group in self.settings.groups.items():
-            if absent := [member for member in group.members if member not in outlooks]:
+    def _block_groups(self, renewed: set[str]) -> None:
+        for key, members in self.settings.group_members.items():
+            if absent := [member for member in members if member not in renewed]:
                 reason = f"its members lack a new forecast: {', '.join(absent)}"
                 self.outcomes[key] = Outcome(key, "blocked", reason)
-            else:
-                outlook = Outlook.total([outlooks[member] for member in group.members])
-                self._add_forecast(key, outlook, outlook.monthly_quantiles(), is_group=True)
 
-    def _add_forecast(
-        self, key: str, outlook: Outlook, quantiles: np.ndarray, is_group: bool
-    ) -> None:
-        outcome = self._outcome(key, outlook, quantiles)
-        self.outcomes[key] = outcome
-        owner = {"destination": key, "is_group": is_group}
-        self._rows["results.annual_forecasts"] += [owner | year for year in outlook.years()]
-        if outcome.forecast_run_id == self.run.run_id:
-            months = {
-                "origin": outcome.origin,
-                "month": outlook.medians.index.to_timestamp(),
-                "horizon": np.arange(len(quantiles)) + 1,
-                "forecast": quantiles[:, MEDIAN],
-            }
-            frame = pd.DataFrame(owner | months | dict(zip(COLUMNS, quantiles.T, strict=True)))
-            # A group has no total for a month that one of its members never reported.
-            self._frames["store.forecasts"].append(frame.dropna(subset="forecast"))
+    def _plan(
+        self, passed: Mapping[Trial, Combination], horizons: Mapping[str, int], share: float
+    ) -> PlanningRows:
+        forecasts = {}
+        for trial, combination in passed.items():
+            key = trial.history.profile.key
+            promised = combination.quantiles[: horizons[key]]
+            forecasts[key] = Adjusted.on(self.archive, key, trial.as_of, promised)
+        planning = PlanningRows(self.settings, self.archive, forecasts, share)
+        for key, outlook in planning.outlooks.items():
+            months = planning.months(key)
+            self.outcomes[key] = outcome = self._outcome(key, outlook, months)
+            if outcome.forecast_run_id == self.run.run_id:
+                self._frames["store.forecasts"].append(months)
+        earlier = [last.origin for key, last in self.standings.items() if key in planning.outlooks]
+        self._add(planning.tables(earlier))
+        return planning
 
-    def _outcome(self, key: str, outlook: Outlook, quantiles: np.ndarray) -> Outcome:
+    def _outcome(self, key: str, outlook: Outlook, months: pd.DataFrame) -> Outcome:
         """A rerun in the same month that changes nothing points to the rows already published."""
-        origin = outlook.medians.index[0] - 1
-        stamp = f"{self.run.as_of:%Y-%m} {origin}".encode()
-        digest = sha256(stamp + quantiles.tobytes()).hexdigest()
+        stamp = f"{self.run.as_of:%Y-%m} {outlook.origin}".encode()
+        digest = sha256(
+            stamp + months[["model_forecast", *COLUMNS]].to_numpy().tobytes()
+        ).hexdigest()
         last = self.standings.get(key)
+        is_repeat = last is not None and last.forecast_hash == digest
         return Outcome(
             key,
             "forecast",
-            origin=origin.start_time.date(),
-            last_month=self.settings.last_month(self.run.as_of).start_time.date(),
+            origin=outlook.origin.start_time.date(),
+            last_month=outlook.end.start_time.date(),
             counted_months=int(outlook.counts.count()),
-            recent_visitors=gate.recent_visitors(outlook.counts),
+            recent_visitors=self._recent_visitors.get(key),
             forecast_hash=digest,
-            forecast_run_id=last.forecast_run_id
-            if last and last.forecast_hash == digest
-            else self.run.run_id,
+            forecast_run_id=last.forecast_run_id if last and is_repeat else self.run.run_id,
+            previous_run_id=last.run_id if last else None,
         )
 
     def _promised(self, frame: pd.DataFrame) -> pd.DataFrame:

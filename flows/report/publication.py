@@ -59,12 +59,15 @@ QUERIES = {
     """,
     "disruptions": "from disruptions order by first_month",
     "notes": "from forecast_notes order by needs_attention desc, kind, note",
+    "events": "from events order by first_month, event",
     "scenarios": """
         select destination, scenario, sum(difference) as difference
         from scenario_forecasts group by all order by scenario
     """,
     "sources": "from source_status order by source != 'visitors', source",
 }
+# A rollback may bring back a publication of the first release, which lacks these.
+ADDED_TABLES = {"notes": "forecast_notes", "events": "events"}
 
 
 class Publication:
@@ -75,17 +78,22 @@ class Publication:
             return [Row(**dict(zip(columns, row, strict=True))) for row in result.fetchall()]
 
         self.places = rows("from destinations order by lower(name), destination limit ?", limit)
-        self.groups = rows(
-            "from group_annual_forecasts join (select distinct group_key, name from groups) "
-            "using (group_key) order by name, year"
-        )
         [self.shown] = rows(
-            "select max(as_of) as as_of, max(year(month)) as year, bool_or(is_replay) as is_replay,"
-            " bool_or(is_simulated) as is_simulated from forecasts"
+            "select max(as_of) as as_of, year(max(as_of)) + 1 as year,"
+            " bool_or(is_replay) as is_replay, bool_or(is_simulated) as is_simulated from forecasts"
         )
+        self.groups = rows(
+            "from (select distinct * exclude (destination) from groups) "
+            "left join (from group_annual_forecasts where year = ?) using (group_key) "
+            "order by name",
+            self.shown.year,
+        )
+        tables = {table.name for table in rows("show tables")}
         keys = [place.destination for place in self.places]
         for name, query in QUERIES.items():
             by_destination = defaultdict(list)
+            if name in ADDED_TABLES and ADDED_TABLES[name] not in tables:
+                query = "select null::varchar as destination"
             for row in rows(f"from ({query}) where list_contains(?, destination)", keys):
                 by_destination[row.destination].append(row)
             for place in self.places:

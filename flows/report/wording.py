@@ -45,8 +45,13 @@ def months_at_risk(place: Row) -> list[Row]:
     return [m for m in place.forecasts if (m.probability or 0) >= AT_RISK and not m.is_nowcast]
 
 
+def next_year(place: Row) -> Row | None:
+    """The total for the year after the one in which its forecast was made."""
+    return next((year for year in place.years if year.year == place.as_of.year + 1), None)
+
+
 def place_headline(place: Row) -> str:
-    if not place.years or (year := place.years[-1]).forecast is None:
+    if (year := next_year(place)) is None or year.forecast is None:
         return "There is no forecast."
     line = f"Expect about {rounded(year.forecast)} visitors in {year.year}"
     if year.growth is None:
@@ -61,7 +66,7 @@ def overall_headline(places: Sequence[Row], year: int) -> str:
     if len(places) == 1:
         line = place_headline(places[0])
     else:
-        growths = [p.years[-1].growth or 0 for p in places if p.years and p.years[-1].year == year]
+        growths = [y.growth or 0 for place in places for y in place.years if y.year == year]
         outlooks = {
             "grow": sum(growth >= STEADY for growth in growths),
             "hold steady": sum(abs(growth) < STEADY for growth in growths),

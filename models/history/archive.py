@@ -1,14 +1,22 @@
 """The one door to the past: every version of every feature in, what was known on a date out."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import date
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from models.history.closures import with_closures
+from models.history.events import Event, without_events
 from models.history.snapshot import History, Profile
+
+# The day on which each month was declared, by destination, field of its profile, and month.
+DeclaredOn = Mapping[tuple[str, str, pd.Period], date]
+DECLARED_MONTHS = ("closed", "disrupted", "undisrupted")
 
 
 class _Versions:
@@ -37,11 +45,20 @@ def _month(ordinal: int) -> pd.Period:
     return pd.Period(ordinal=ordinal, freq="M")
 
 
+def _events_by_destination(events: Sequence[Event]) -> dict[str, list[Event]]:
+    by_destination = defaultdict(list)
+    for event in events:
+        for key in event.destinations:
+            by_destination[key].append(event)
+    return by_destination
+
+
 class Archive:
     """What was known when, up to and including `today`.
 
     `versions` has the columns destination, feature, month, value, is_closed, known_from and
-    known_until. `titles` has title in place of feature, value and is_closed.
+    known_until. `titles` has title in place of feature, value and is_closed. Without `declared_on`,
+    the profiles' months were all declared today.
     """
 
     def __init__(
@@ -50,9 +67,15 @@ class Archive:
         profiles: Mapping[str, Profile],
         today: date,
         titles: pd.DataFrame | None = None,
+        events: Sequence[Event] = (),
+        declared_on: DeclaredOn | None = None,
     ) -> None:
         self.profiles = profiles
         self.today = today
+        self.events = tuple(events)
+        self._events = _events_by_destination(events)
+        self._declared_on = declared_on
+        self._totals: dict[tuple[str, date], float] = {}
         versions = versions.dropna(subset="value")
         codes, self._features = pd.factorize(versions.feature, sort=True)
         is_count = (versions.feature == "visitors").to_numpy()
@@ -62,7 +85,34 @@ class Archive:
         self._titles = {} if titles is None else _by_destination(titles.sort_values("title"))
 
     def snapshot(self, key: str, as_of: date, horizon: int) -> History | None:
-        """The destination as it was known at the end of that day; None before its first count."""
+        """The destination as known at the end of that day, with events taken out of its counts.
+
+        It is None before the first count.
+        """
+        history = self.as_reported(key, as_of, horizon)
+        if history is None or not (events := self.events_on(key, as_of)):
+            return history
+        return replace(history, visitors=without_events(history, events))
+
+    def with_events(self, events: Sequence[Event]) -> Self:
+        """The same archive, had these events been declared too."""
+        other = copy(self)
+        other.events = (*self.events, *events)
+        other._events, other._totals = _events_by_destination(other.events), {}
+        return other
+
+    def events_on(self, key: str, as_of: date) -> list[Event]:
+        """The destination's events as known that day, with its own share of any `visitors`."""
+        known = filter(None, (event.known_on(as_of) for event in self._events.get(key, ())))
+        return [
+            replace(event, visitors=event.visitors * self._share(key, event, as_of))
+            if event.visitors and len(event.destinations) > 1
+            else event
+            for event in known
+        ]
+
+    def as_reported(self, key: str, as_of: date, horizon: int) -> History | None:
+        """A snapshot with the events left in its counts: for totals, and never for models."""
         if as_of > self.today:
             raise ValueError(f"the archive ends on {self.today}, before {as_of}")
         counts = self._counts[key].known_on(as_of) if key in self._counts else None
@@ -93,21 +143,39 @@ class Archive:
         return min((following.astype("datetime64[D]") - 1).item(), self.today)
 
     def _profile_on(self, key: str, as_of: date) -> Profile:
-        """Declarations carry no date, so the past gets only those for months already begun."""
+        """A day sees the months that had been declared by then, and those that had begun."""
         profile = self.profiles[key]
-        if as_of == self.today or not (profile.closed or profile.disrupted or profile.undisrupted):
+        if not any(getattr(profile, field) for field in DECLARED_MONTHS):
             return profile
         current = pd.Period(as_of, "M")
 
-        def begun(months: tuple[pd.Period, ...]) -> tuple[pd.Period, ...]:
-            return tuple(month for month in months if month <= current)
+        def is_known(field: str, month: pd.Period) -> bool:
+            dates = self._declared_on
+            declared_on = self.today if dates is None else dates.get((key, field, month), date.max)
+            return month <= current or declared_on <= as_of
 
-        return replace(
-            profile,
-            closed=begun(profile.closed),
-            disrupted=begun(profile.disrupted),
-            undisrupted=begun(profile.undisrupted),
-        )
+        known: dict[str, Any] = {
+            field: tuple(month for month in getattr(profile, field) if is_known(field, month))
+            for field in DECLARED_MONTHS
+        }
+        return replace(profile, **known)
+
+    def _share(self, key: str, event: Event, as_of: date) -> float:
+        """Its part of the event's destinations, by their last twelve counts before the event."""
+
+        def size(key: str) -> float:
+            if key not in self._counts:
+                return 0
+            counts = self._counts[key].known_on(as_of)
+            values = counts["value"][np.argsort(counts["month"])]
+            before = values[: (counts["month"] < event.months[0].ordinal).sum()][-12:]
+            used = before if len(before) else values[:12]
+            return float(used.mean()) if len(used) else 0
+
+        if (event.key, as_of) not in self._totals:
+            self._totals[event.key, as_of] = sum(map(size, event.destinations))
+        total = self._totals[event.key, as_of]
+        return size(key) / total if total else 1 / len(event.destinations)
 
     def _signals_on(self, key: str, as_of: date, first: int, length: int) -> dict[str, np.ndarray]:
         if key not in self._signals:

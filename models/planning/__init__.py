@@ -1,1 +1,1 @@
-"""From a forecast's quantiles to what people plan with: totals, scenarios and capacity."""
+"""From a forecast's quantiles to what people plan with: events, totals, scenarios and capacity."""

@@ -1,94 +1,161 @@
-"""What managers decide on: totals for years and groups, and the risk of exceeding a capacity."""
+"""What managers decide on: totals for periods and groups, and the risk of exceeding a capacity."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from models.history.snapshot import History
-from models.planning.paths import sample_paths
 from models.quantiles import COLUMNS, LEVELS, MEDIAN
 
 
-@dataclass(frozen=True)
+class PeriodOfYear(NamedTuple):
+    """The same months of each year, labelled by the year in which they start."""
+
+    first_month: int = 1
+    length: int = 12
+
+    def ordinals(self, year: int) -> np.ndarray:
+        return (year - 1970) * 12 + self.first_month - 1 + np.arange(self.length)
+
+    def first_year_after(self, origin: pd.Period) -> int:
+        """The first year that is not fully counted at that origin."""
+        years = range(origin.year - 1, origin.year + 2)
+        return next(year for year in years if self.ordinals(year)[-1] > origin.ordinal)
+
+
+@dataclass(frozen=True, eq=False)
 class Outlook:
     """Counts, then forecasts, on one calendar. Outlooks add up, and so do their months."""
 
-    counts: pd.Series  # by month, through the origin; NaN where unreported
-    medians: pd.Series  # by month, after it
+    start: pd.Period
+    line: np.ndarray  # by month: the counts, NaN where unreported, then the medians
     paths: np.ndarray  # by path, then month after the origin
+    complete_from: pd.Period  # when the last of its members began to report
 
     @classmethod
-    def of(cls, history: History, quantiles: np.ndarray) -> Self:
-        counted = len(history.visitors)
-        months = pd.period_range(history.start, periods=counted + len(quantiles))
-        return cls(
-            pd.Series(history.visitors, months[:counted]),
-            pd.Series(quantiles[:, MEDIAN], months[counted:]),
-            sample_paths(history, quantiles),
-        )
+    def of(cls, history: History, medians: np.ndarray, paths: np.ndarray) -> Self:
+        return cls(history.start, np.append(counts_of(history), medians), paths, history.start)
 
     @classmethod
     def total(cls, members: Sequence[Self]) -> Self:
-        """A group, whose origin is its slowest member's. All must end on the same month."""
-        future = max((member.medians.index for member in members), key=len)
-        lines = [pd.concat([member.counts, member.medians]) for member in members]
-        months = max((line.index for line in lines), key=len)
-        # Before its first count a member adds nothing; a gap after it leaves the total unknown.
-        line = reduce(pd.Series.add, [line.reindex(months, fill_value=0) for line in lines])
-        paths = np.zeros((len(members[0].paths), len(future)))
+        """A group, whose origin is its slowest member's, as far ahead as all of them reach.
+
+        Before its first count a member adds nothing. A gap after it leaves the total unknown.
+        """
+        start = min(member.start for member in members)
+        months = np.arange(start.ordinal, min(member.end.ordinal for member in members) + 1)
+        future = months[months > min(member.origin.ordinal for member in members)]
+        line, paths = np.zeros(len(months)), np.zeros((len(members[0].paths), len(future)))
         for member in members:
-            paths[:, -len(member.medians) :] += member.paths - member.medians.to_numpy()
-        return cls(line[: -len(future)], line[future], paths + line[future].to_numpy())
+            line += member.line_at(months)
+            paths += member.paths_at(future)
+        return cls(start, line, paths, max(member.complete_from for member in members))
+
+    @property
+    def end(self) -> pd.Period:
+        return self.start + len(self.line) - 1
+
+    @property
+    def origin(self) -> pd.Period:
+        return self.end - self.paths.shape[1]
+
+    @property
+    def counts(self) -> pd.Series:
+        months = pd.period_range(self.start, self.origin)
+        return pd.Series(self.line[: len(months)], months)
+
+    @property
+    def future(self) -> pd.PeriodIndex:
+        return pd.period_range(self.origin + 1, self.end)
+
+    def line_at(self, ordinals: np.ndarray) -> np.ndarray:
+        steps = ordinals - self.start.ordinal
+        return np.where(steps >= 0, self.line[steps.clip(min=0)], 0)
+
+    def paths_at(self, ordinals: np.ndarray) -> np.ndarray:
+        """By path and month. A counted month is the same on every path."""
+        steps = ordinals - self.origin.ordinal - 1
+        return np.where(steps >= 0, self.paths[:, steps.clip(min=0)], self.line_at(ordinals))
 
     def monthly_quantiles(self) -> np.ndarray:
-        return _quantiles_around(self.medians.to_numpy(), self.paths)
+        return _quantiles(self.line_at(self.future.asi8), self.paths)
 
-    def years(self) -> Iterator[dict[str, Any]]:
-        """A total for each year that is not fully counted."""
-        counted_years, future_years = self.counts.index.year, self.medians.index.year
-        before = self.counts[counted_years == future_years[0] - 1]
-        previous = before.sum(min_count=12)
-        for year in np.unique(future_years):
-            counts, ahead = self.counts[counted_years == year].to_numpy(), future_years == year
-            rest = self.medians.to_numpy()[ahead].sum(keepdims=True)
-            [spread] = _quantiles_around(rest, self.paths[:, ahead].sum(axis=1, keepdims=True))
-            total = counts.sum() + spread
-            yield {
-                "year": year,
-                "counted_visitors": np.nansum(counts),
-                "counted_months": np.isfinite(counts).sum(),
-                "missing_months": np.isnan(counts).sum() + np.isnan(self.medians[ahead]).sum(),
-                "previous_year_visitors": previous,
-                "forecast": total[MEDIAN],
-                **dict(zip(COLUMNS, total, strict=True)),
-            }
-            previous = total[MEDIAN] if len(counts) + ahead.sum() == 12 else np.nan
+    def totals(
+        self,
+        period: PeriodOfYear,
+        last_year: int,
+        targets: Mapping[int, float] | None = None,
+        base_year: int | None = None,
+    ) -> list[dict[str, Any]]:
+        """A row for each year in which the period is not fully counted."""
+        rows = []
+        for year in range(period.first_year_after(self.origin), last_year + 1):
+            months = period.ordinals(year)
+            line, sums = self.line_at(months), self.paths_at(months).sum(axis=1)
+            counts = line[(months >= self.start.ordinal) & (months <= self.origin.ordinal)]
+            [quantiles] = _quantiles(line.sum(keepdims=True), sums[:, None])
+            target = (targets or {}).get(year, np.nan)
+            rows.append(
+                {
+                    "year": year,
+                    "first_month": np.datetime64(int(months[0]), "M").item(),
+                    "last_month": np.datetime64(int(months[-1]), "M").item(),
+                    "counted_visitors": np.nansum(counts),
+                    "counted_months": np.isfinite(counts).sum(),
+                    "missing_months": np.isnan(line).sum(),
+                    "previous_year_visitors": self._whole_total(period, year - 1),
+                    "base_year_visitors": self._whole_total(period, base_year),
+                    "target": target,
+                    "target_probability": np.heaviside(sums - target, 1).mean(),  # or NaN
+                    "forecast": quantiles[MEDIAN],
+                    **dict(zip(COLUMNS, quantiles, strict=True)),
+                }
+            )
+        return rows
 
     def capacity_risk(self, capacities: np.ndarray) -> pd.DataFrame:
         excess = (self.paths - capacities).clip(min=0)
         return pd.DataFrame(
             {
-                "month": self.medians.index.to_timestamp(),
+                "month": self.future.to_timestamp(),
                 "capacity": capacities,
                 "probability": (excess > 0).mean(axis=0),
                 "expected_excess": excess.mean(axis=0),
             }
         )
 
+    def _whole_total(self, period: PeriodOfYear, year: int | None) -> float:
+        """A total to compare with. It is NaN unless every member reported all of the period."""
+        if year is None:
+            return np.nan
+        months = period.ordinals(year)
+        is_whole = self.complete_from.ordinal <= months[0] and months[-1] <= self.end.ordinal
+        return self.line_at(months).sum() if is_whole else np.nan
 
-def _quantiles_around(medians: np.ndarray, paths: np.ndarray) -> np.ndarray:
-    """The paths' spread around a sum of medians, so that every table adds up to the others."""
-    quantiles = np.quantile(paths, LEVELS, axis=0).T
-    return (quantiles - quantiles[:, [MEDIAN]] + medians[:, None]).clip(min=0)
+
+def counts_of(history: History) -> np.ndarray:
+    """The counts, with zero for a gap in which the site was closed.
+
+    A seasonal site often lists only its open months. Two years of that show which they are.
+    """
+    is_gap = np.isnan(history.visitors)
+    if not is_gap.any():
+        return history.visitors
+    ordinals = history.start.ordinal + np.arange(len(is_gap))
+    gaps, months = (np.bincount(ordinals % 12, w, 12) for w in (is_gap, np.ones(len(is_gap))))
+    is_never_counted = ((gaps == months) & (gaps >= 2))[ordinals % 12]
+    is_declared = np.isin(ordinals, [month.ordinal for month in history.profile.closed])
+    return np.where(is_gap & (is_never_counted | is_declared), 0, history.visitors)
 
 
-def shock_factors(
-    months: pd.PeriodIndex, start: pd.Period, change: float, length: int
-) -> np.ndarray:
-    """A change that strikes in one month and fades in even steps."""
-    elapsed = months.asi8 - start.ordinal
-    return 1 + change * np.where(elapsed >= 0, (1 - elapsed / length).clip(min=0), 0)
+def _quantiles(medians: np.ndarray, paths: np.ndarray) -> np.ndarray:
+    """The paths' own quantiles, but for the middle one: a sum of medians, so that tables add up.
+
+    Skewed paths put their median a little above that sum. A quantile that would cross it stops.
+    """
+    quantiles, middle = np.quantile(paths, LEVELS, axis=0).T, medians[:, None]
+    lower, upper = quantiles[:, :MEDIAN], quantiles[:, MEDIAN + 1 :]
+    return np.hstack([np.minimum(lower, middle), middle, np.maximum(upper, middle)])

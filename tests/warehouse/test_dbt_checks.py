@@ -22,6 +22,11 @@ DAMAGE = {
     "member_quantiles_are_ordered": "update model_forecasts set q05 = -1 where horizon = 1",
     "history_has_no_duplicates": "insert into forecast_history from forecast_history limit 1",
     "backtests_look_forward": "update backtests set month = origin where horizon = 1",
+    "groups_add_up": "update group_forecasts set forecast = 2 * forecast",
+    "periods_add_up": "update period_forecasts set counted_visitors = counted_visitors + 99",
+    "one_total_per_period": "insert into period_forecasts from period_forecasts limit 1",
+    "period_quantiles_are_ordered": "update period_forecasts set q10 = q90 + 1",
+    "every_month_has_every_path": "delete from paths where path = 7 and month(month) = 3",
     "risks_are_probabilities": "update capacity_risk set probability = 1.5",
 }
 

@@ -10,7 +10,7 @@ COUNTS = pd.Series(1000.0, pd.period_range(end=ORIGIN, periods=36))
 
 def leap(new_level, new_count=1000.0, counts=COUNTS, is_overruled=False):
     published = pd.Series(1000.0, pd.period_range(ORIGIN + 1, periods=19))
-    last = Standing(published, 1000.0, ORIGIN, "hash", 1, is_overruled)
+    last = Standing(published, 1000.0, ORIGIN, "hash", 1, is_overruled, 1)
     counts = pd.concat([counts, pd.Series([new_count], published.index[:1])])
     return unexplained_leap("lake", pd.Series(new_level, published.index[1:]), counts, last)
 

@@ -34,7 +34,7 @@ def test_the_smallest_settings_refit_every_model(load):
         (SMALLEST + 'closed = ["2020-13"]', "'2020-13' is not a month"),
         (SMALLEST + 'closed = ["2020-05..2020-03"]', "ends before it begins"),
         (SMALLEST + "capacity = { per_day = 1, per_month = 2 }", "either `per_month` or `per_day`"),
-        (SMALLEST + '[groups.all]\nmembers = ["cav"]', "no destination 'cav'.*'cave'"),
+        (SMALLEST + '[groups.all]\nmembers = ["cav"]', "no destination or group 'cav'.*'cave'"),
         (SMALLEST + '[groups.cave]\nmembers = ["cave"]', "both a group and a destination"),
         (SMALLEST + '[scenarios.a]\nsignal = { name = "s", change = 1 }', "known_ahead = true"),
         (SMALLEST + "name = ", "not valid TOML"),

@@ -15,12 +15,13 @@ LEVERAGE = 2.0  # how much further than the counts' own surprise a forecast may 
 class Standing:
     """A destination's last published forecast."""
 
-    medians: pd.Series  # by month
+    medians: pd.Series  # by month, before events
     recent_visitors: float
     origin: pd.Period
     forecast_hash: str
     forecast_run_id: int
     is_overruled: bool  # someone has accepted a leap since
+    run_id: int
 
 
 def fault(

@@ -1,6 +1,7 @@
 """highseason.toml, validated."""
 
 import tomllib
+from collections.abc import Collection, Iterable
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -12,7 +13,17 @@ from warehouse.errors import HighseasonError, first_fault
 from warehouse.features import FeatureKind
 from warehouse.forums import Forum
 from warehouse.http.client import WebSettings
-from warehouse.settings.planning import Capacity, Group, Months, Scenario
+from warehouse.settings.planning import (
+    CALENDAR_YEAR,
+    EVERY_DESTINATION,
+    Capacity,
+    Event,
+    Group,
+    Months,
+    Period,
+    Scenario,
+    Targets,
+)
 from warehouse.settings.schedule import Schedule
 from warehouse.sources.eurostat import EurostatAccommodation, EurostatAirports
 from warehouse.sources.files import CountsFile, SignalFile
@@ -70,6 +81,7 @@ class Destination(TomlTable):
     disrupted: Months = ()
     not_disrupted: Months = ()
     capacity: Capacity | None = None
+    targets: Targets = {}
     model_settings: ModelSettings = {}
     renamed_from: Key | None = None
 
@@ -100,7 +112,11 @@ class Compute(TomlTable):
 class Settings(TomlTable):
     destinations: dict[Key, Destination] = Field(min_length=1)
     groups: dict[Key, Group] = {}
+    events: dict[Key, Event] = {}
     scenarios: dict[Key, Scenario] = {}
+    periods: dict[Key, Period] = {}
+    years_ahead: int = Field(default=1, ge=1, le=5)  # calendar years after this one
+    base_year: int | None = Field(default=None, ge=1900, le=2200)
     models: str | Annotated[list[str], Field(min_length=1)] = "all"
     model_settings: ModelSettings = {}
     budget: Literal["full", "small"] = "full"
@@ -110,32 +126,71 @@ class Settings(TomlTable):
     compute: Compute = Compute()
     schedule: Schedule = Schedule()
 
+    @property
+    def all_periods(self) -> dict[str, Period]:
+        return {CALENDAR_YEAR: Period(first_month=1, last_month=12)} | self.periods
+
+    def last_year(self, as_of: date) -> int:
+        """The last year for which a run on that day gives each period's total."""
+        return as_of.year + self.years_ahead
+
     def last_month(self, as_of: date) -> pd.Period:
-        """The month through which a run on that day forecasts."""
-        return pd.Period(year=as_of.year + 1, month=12, freq="M")
+        """The month through which it forecasts: the end of the last of those periods."""
+        january = pd.Period(year=self.last_year(as_of), month=1, freq="M")
+        return january + max(p.first_month + p.length - 2 for p in self.all_periods.values())
+
+    def place(self, key: str) -> Destination | Group:
+        return self.destinations.get(key) or self.groups[key]
 
     def name_of(self, key: str) -> str:
-        place = self.destinations.get(key) or self.groups[key]
-        return place.name or key.replace("_", " ").title()
+        return self.place(key).name or key.replace("_", " ").title()
+
+    def expand(self, keys: Iterable[str], within: tuple[str, ...] = ()) -> tuple[str, ...]:
+        """The destinations that these keys stand for, each once. No keys stand for all."""
+        found: set[str] = set()
+        for key in keys or [EVERY_DESTINATION]:
+            if key in within:
+                raise ValueError(f"groups.{key}: it contains itself: {' > '.join((*within, key))}")
+            if key in self.groups:
+                found.update(self.expand(self.groups[key].members, (*within, key)))
+            else:
+                found.update(self.destinations if key == EVERY_DESTINATION else [key])
+        return tuple(sorted(found))
+
+    @property
+    def group_members(self) -> dict[str, tuple[str, ...]]:
+        return {key: self.expand([key]) for key in self.groups}
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
-        named = {f"groups.{key}": group.members for key, group in self.groups.items()}
-        named |= {f"scenarios.{key}": s.destinations for key, s in self.scenarios.items()}
-        named |= {
-            f"destinations.{k}.like": (d.like,) for k, d in self.destinations.items() if d.like
-        }
+        named = {f"groups.{key}.members": group.members for key, group in self.groups.items()}
+        named |= {f"events.{key}.destinations": e.destinations for key, e in self.events.items()}
+        for key, scenario in self.scenarios.items():
+            named[f"scenarios.{key}.destinations"] = scenario.destinations
+            for name, event in scenario.events.items():
+                named[f"scenarios.{key}.events.{name}.destinations"] = event.destinations
+        known = self.destinations.keys() | self.groups.keys()
         for place, keys in named.items():
-            for key in set(keys) - self.destinations.keys():
-                guess = nearest(key, self.destinations)
-                raise ValueError(
-                    f"{place}: there is no destination {key!r}; did you mean {guess!r}?"
-                )
+            _check_among(place, "destination or group", set(keys) - {EVERY_DESTINATION}, known)
+        for key, destination in self.destinations.items():
+            like = filter(None, [destination.like])
+            _check_among(f"destinations.{key}.like", "destination", like, self.destinations)
         for key in self.groups.keys() & self.destinations.keys():
             raise ValueError(f"{key!r} is both a group and a destination; rename the group")
         for key, destination in self.destinations.items():
             if destination.renamed_from in self.destinations:
                 raise ValueError(f"destinations.{key}: `renamed_from` names a key still in use")
+        self.expand(self.groups)  # refuses a group that contains itself
+        return self
+
+    @model_validator(mode="after")
+    def _check_periods(self) -> Self:
+        if CALENDAR_YEAR in self.periods:
+            raise ValueError(f"periods.{CALENDAR_YEAR}: it is built in; give yours another name")
+        periods = self.all_periods
+        for table, keys in (("destinations", self.destinations), ("groups", self.groups)):
+            for key in keys:
+                _check_among(f"{table}.{key}.targets", "period", self.place(key).targets, periods)
         return self
 
     @model_validator(mode="after")
@@ -153,8 +208,15 @@ class Settings(TomlTable):
             signal = self.destinations[key].signals.get(name)
             return signal is not None and signal.known_ahead
 
-        keys = dict.fromkeys(scenario.destinations or self.destinations)
+        keys = self.expand(scenario.destinations)
         return [key for key in keys if not scenario.signal or has_signal(key, scenario.signal.name)]
+
+
+def _check_among(place: str, kind: str, keys: Iterable[str], known: Collection[str]) -> None:
+    for key in sorted(key for key in keys if key not in known):
+        raise ValueError(
+            f"{place}: there is no {kind} {key!r}; did you mean {nearest(key, known)!r}?"
+        )
 
 
 def load_settings(path: Path) -> Settings:

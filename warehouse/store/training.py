@@ -10,7 +10,14 @@ import pandas as pd
 from warehouse.store.database import Store, append, transaction
 from warehouse.store.runs import Run
 
-KEPT_FOR_GOOD = ("store.outcomes", "store.forecasts", "store.model_runs")
+KEPT_FOR_GOOD = (
+    "store.outcomes",
+    "store.forecasts",
+    "store.forecast_counts",
+    "store.period_forecasts",
+    "store.group_members",
+    "store.model_runs",
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class Outcome:
     recent_visitors: float | None = None
     forecast_hash: str | None = None
     forecast_run_id: int | None = None
+    previous_run_id: int | None = None
 
 
 def save_results(store: Store, run: Run, tables: Iterable[tuple[str, pd.DataFrame]]) -> None:

@@ -1,4 +1,4 @@
--- For each destination, the days whose snapshots rest on history that was downloaded later.
+-- For each destination and group, the days whose snapshots rest on history downloaded later.
 with series as (
     select
         destination,
@@ -22,13 +22,26 @@ biased as (
     from {{ ref('int_post_versions') }}
     where is_biased
     group by destination
+),
+
+destinations as (
+    select
+        series.destination,
+        biased.biased_from,
+        forums.downloaded_on as biased_until,
+        greatest(series.downloaded_on, forums.downloaded_on) as reconstructed_until
+    from series
+    left join forums on series.destination = forums.destination
+    left join biased on series.destination = biased.destination
 )
 
+select * from destinations
+union all
 select
-    series.destination,
-    biased.biased_from,
-    forums.downloaded_on as biased_until,
-    greatest(series.downloaded_on, forums.downloaded_on) as reconstructed_until
-from series
-left join forums on series.destination = forums.destination
-left join biased on series.destination = biased.destination
+    members.group_key as destination,
+    min(destinations.biased_from) as biased_from,
+    max(destinations.biased_until) as biased_until,
+    max(destinations.reconstructed_until) as reconstructed_until
+from {{ source('settings', 'group_members') }} as members
+inner join destinations on members.destination = destinations.destination
+group by members.group_key

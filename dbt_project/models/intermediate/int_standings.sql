@@ -30,7 +30,10 @@ select
     destinations.destination,
     destinations.is_group,
     latest.outcome,
-    latest.reason,
+    case
+        when latest.has_other_members then 'its members have changed; run `highseason run`'
+        else latest.reason
+    end as reason,
     standing.run_id,
     standing.forecast_run_id,
     month_before.forecast_run_id as previous_forecast_run_id,
@@ -39,7 +42,12 @@ select
     standing.origin,
     standing.last_month,
     standing.counted_months,
-    standing.run_id != latest.run_id as is_stale
+    standing.run_id != latest.run_id as is_stale,
+    case
+        when standing.run_id is null then 'none'
+        when standing.run_id != latest.run_id then 'stale'
+        else 'current'
+    end as forecast_status
 from {{ source('settings', 'destinations') }} as destinations
 left join latest on destinations.destination = latest.destination
 left join standing on destinations.destination = standing.destination

@@ -1,6 +1,7 @@
 -- The downloads that count, numbered within each feature, with the days on which each was current.
 select
     downloads.download_id,
+    downloads.run_id,
     downloads.destination,
     downloads.feature,
     sources.lag,

@@ -1,5 +1,5 @@
 select
-    years.destination,
+    years.key as destination,
     years.year,
     {{ quantiles('years') }},
     years.counted_visitors,
@@ -8,6 +8,6 @@ select
     years.previous_year_visitors,
     years.growth,
     years.is_stale
-from {{ ref('int_annual_forecasts') }} as years
-where not years.is_group
-order by years.destination, years.year
+from {{ ref('period_forecasts') }} as years
+where years.period = 'year' and not years.is_group
+order by years.key, years.year

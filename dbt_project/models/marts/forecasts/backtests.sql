@@ -11,10 +11,11 @@ select
     backtests.as_of < hindsight.reconstructed_until as is_reconstructed,
     coalesce(
         backtests.as_of >= hindsight.biased_from and backtests.as_of < hindsight.biased_until, false
-    ) as is_biased
+    ) as is_biased,
+    visitors.is_group
 from {{ standing('backtests') }} as backtests
-inner join {{ ref('visitors') }} as visitors
+inner join {{ ref('int_actuals') }} as visitors
     on backtests.destination = visitors.destination and backtests.month = visitors.month
 inner join {{ ref('int_hindsight') }} as hindsight on backtests.destination = hindsight.destination
-where visitors.visitors is not null
+where visitors.is_reported
 order by backtests.destination, backtests.model, backtests.origin, backtests.month

@@ -3,11 +3,7 @@ select
     destinations.name,
     destinations.country,
     run.is_simulated,
-    case
-        when standings.run_id is null then 'none'
-        when standings.is_stale then 'stale'
-        else 'current'
-    end as forecast_status,
+    standings.forecast_status,
     standings.reason,
     standings.origin,
     standings.as_of,

@@ -8,6 +8,18 @@ anchors:
   - &as_of {name: as_of, data_type: date, description: The day whose knowledge the forecast was made from.}
   - &origin {name: origin, data_type: date, description: The last month that had been counted.}
   - &horizon {name: horizon, data_type: integer, description: Months after the origin.}
+  - &key_or_group {name: destination, data_type: varchar, constraints: [type: not_null], description: The key of the destination or group.}
+  - &is_group {name: is_group, data_type: boolean, description: Whether it is a group's total.}
+  - &model_forecast {name: model_forecast, data_type: double, description: "The models' median, before events."}
+  - &previous_forecast {name: previous_forecast, data_type: double, description: What the last publication of an earlier month forecast for this month.}
+  - &change {name: change, data_type: double, description: forecast minus previous_forecast.}
+  - &is_nowcast {name: is_nowcast, data_type: boolean, description: Whether the month has ended but is not yet counted.}
+  - &forecast_status {name: forecast_status, data_type: varchar, description: "current, stale (an older forecast stands) or none."}
+  - &reason {name: reason, data_type: varchar, description: "Why the last run made no forecast, and what to do."}
+  - &last_run_id {name: run_id, data_type: integer, description: The last run that forecast it; see runs.}
+  - &scenario {name: scenario, data_type: varchar, description: The scenario's key in highseason.toml.}
+  - &baseline {name: baseline, data_type: double, description: The published forecast.}
+  - &difference {name: difference, data_type: double, description: forecast minus baseline.}
   - &actual {name: actual, data_type: double, description: The count as now known.}
   - &is_replay {name: is_replay, data_type: boolean, description: Whether the run was a replay of a past date.}
   - &is_stale {name: is_stale, data_type: boolean, description: "Whether the last run could not renew the forecast, so that an older one stands."}
@@ -40,33 +52,40 @@ models:
       - {name: name, data_type: varchar, description: Its name for people.}
       - {name: country, data_type: varchar, description: Its ISO country code.}
       - *is_simulated
-      - {name: forecast_status, data_type: varchar, description: "current, stale (an older forecast stands) or none."}
-      - {name: reason, data_type: varchar, description: "Why the last run made no forecast, and what to do."}
+      - *forecast_status
+      - *reason
       - *origin
       - *as_of
-      - {name: run_id, data_type: integer, description: The last run that forecast it; see runs.}
+      - *last_run_id
       - {name: recent_coverage_80, data_type: double, description: The share of the last six counts that fell within the latest 80% interval published for them.}
       - {name: recent_error_ratio, data_type: double, description: Those months' errors over the errors that their intervals promised; about 1 is normal.}
       - {name: is_drifting, data_type: boolean, description: "Whether, over three or more months, that coverage is a third or less or that ratio is above 2.5."}
 
   - name: groups
-    description: One row per group and member.
-    columns: [*group_key, {name: name, data_type: varchar, description: The group's name for people.}, *destination]
+    description: One row per group and destination in it, directly or through other groups, with the state of the group's forecast.
+    columns: [
+      *group_key, {name: name, data_type: varchar, description: The group's name for people.}, *destination,
+      *forecast_status, *reason, *origin, *as_of, *last_run_id,
+    ]
+
+  - name: group_visitors
+    description: One row per group and month that all of its members have counted.
+    columns: [*group_key, *month, {name: visitors, data_type: double, description: The sum of their counts.}]
 
   - name: forecasts
-    description: One row per destination and month. The current forecast, from the month after the last count through next December.
+    description: One row per destination and month. The current forecast, from the month after the last count through next December, or as far as years_ahead and the periods reach.
     data_tests:
       - one_row_per: {name: one_forecast_per_month, arguments: {key: "destination, month"}}
       - ordered_quantiles: {name: forecast_quantiles_are_ordered}
     columns: [
       *destination, *month, *forecast, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95,
-      {name: previous_forecast, data_type: double, description: What the last publication of an earlier month forecast for this month.},
-      {name: change, data_type: double, description: forecast minus previous_forecast.},
+      *previous_forecast,
+      *change,
       *origin, *horizon,
-      {name: is_nowcast, data_type: boolean, description: Whether the month has ended but is not yet counted.},
+      *is_nowcast,
       {name: is_backtested, data_type: boolean, description: Whether any backtest of this destination looked this far ahead.},
       {name: is_short_history, data_type: boolean, description: "Whether it rests on under 24 months of counts, which makes it a simple forecast."},
-      *is_stale, *is_replay, *is_simulated, *as_of, *run_id,
+      *is_stale, *is_replay, *is_simulated, *as_of, *run_id, *model_forecast,
     ]
 
   - name: annual_forecasts
@@ -81,7 +100,10 @@ models:
 
   - name: group_forecasts
     description: One row per group and month. The sum of its members' forecasts, or counts where known, with its own interval.
-    columns: [*group_key, *month, *forecast, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95, *is_stale]
+    columns: [
+      *group_key, *month, *forecast, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95, *is_stale,
+      *model_forecast, *previous_forecast, *change, *origin, *horizon, *is_nowcast, *as_of, *run_id,
+    ]
 
   - name: group_annual_forecasts
     description: One row per group and year, as annual_forecasts.
@@ -91,7 +113,7 @@ models:
     ]
 
   - name: model_forecasts
-    description: One row per destination, model and month. What each member of the ensemble forecasts.
+    description: One row per destination, model and month. What each member of the ensemble forecasts, before events.
     data_tests:
       - ordered_quantiles: {name: member_quantiles_are_ordered}
     columns: [
@@ -101,41 +123,43 @@ models:
     ]
 
   - name: forecast_history
-    description: One row per run, destination and month. Every forecast ever published, never rewritten. A rerun that changes nothing adds no rows.
+    description: One row per run, destination or group, and month. Every forecast ever published, never rewritten. A rerun that changes nothing adds no rows.
     data_tests:
       - one_row_per: {name: history_has_no_duplicates, arguments: {key: "run_id, destination, month"}}
     columns: [
-      *run_id, *destination, *month, *forecast, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95,
+      *run_id, *key_or_group, *month, *forecast, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95,
       *as_of, *origin, *horizon, *is_replay,
       {name: is_withdrawn, data_type: boolean, description: Whether the publication was rolled back.},
+      *model_forecast, *is_group,
     ]
 
   - name: track_record
-    description: One row per run, destination and counted month. Published forecasts beside what happened. It holds replays only until there is a live publication.
+    description: One row per run, destination or group, and counted month. Published forecasts beside what happened. It holds replays only until there is a live publication.
     columns: [
-      *run_id, *destination, *month, *forecast, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95, *actual,
+      *run_id, *key_or_group, *month, *forecast, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95, *actual,
       {name: error, data_type: double, description: forecast minus actual.},
       {name: percent_error, data_type: double, description: The absolute error as a percentage of the actual; null where that is zero.},
       {name: quantile_loss, data_type: double, description: "Twice the mean pinball loss over q10 to q90, in visitors."},
       {name: is_within_80, data_type: boolean, description: Whether the actual fell from q10 to q90.},
-      *as_of, *origin, *horizon, *is_replay,
+      *as_of, *origin, *horizon, *is_replay, *is_group, *model_forecast,
+      {name: model_error, data_type: double, description: "model_forecast minus actual: the error before events."},
     ]
 
   - name: backtests
-    description: One row per destination, model, origin and counted month. What would have been forecast from what was known then.
+    description: One row per destination or group, model, origin and counted month. What would have been forecast from what was known then, events included. Groups have only the ensemble.
     data_tests:
       - holds: {name: backtests_look_forward, arguments: {condition: month > origin and origin < as_of}}
     columns: [
-      *destination, *model, *origin, *month, *forecast, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95,
+      *key_or_group, *model, *origin, *month, *forecast, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95,
       *actual, *horizon, *as_of,
       {name: seasonal_error, data_type: double, description: "The mean absolute 12-month change up to the origin, which scales MASE; null if there is none."},
-      *is_reconstructed, *is_biased,
+      *is_reconstructed, *is_biased, *is_group,
     ]
 
   - name: backtest_metrics
-    description: One row per destination, model and horizon band, on the origins that all of the destination's backtested models share.
+    description: One row per destination or group, model and horizon band, on the origins that all of its backtested models share.
     columns:
-      - *destination
+      - *key_or_group
       - *model
       - {name: horizon_band, data_type: varchar, description: "Months ahead: 01-03, 04-06, 07-12, 13-24, or all."}
       - {name: mape, data_type: double, description: "Mean absolute percentage error, over months with visitors."}
@@ -175,10 +199,9 @@ models:
   - name: scenario_forecasts
     description: One row per scenario, destination and month. A what-if, beside the published forecast.
     columns: [
-      {name: scenario, data_type: varchar, description: The scenario's key in highseason.toml.},
+      *scenario,
       *destination, *month, *forecast, *q05, *q10, *q20, *q30, *q40, *q50, *q60, *q70, *q80, *q90, *q95,
-      {name: baseline, data_type: double, description: The published forecast.},
-      {name: difference, data_type: double, description: forecast minus baseline.},
+      *baseline, *difference,
     ]
 
   - name: model_runs

@@ -1,5 +1,5 @@
 select
-    years.destination as group_key,
+    years.key as group_key,
     years.year,
     {{ quantiles('years') }},
     years.counted_visitors,
@@ -8,6 +8,6 @@ select
     years.previous_year_visitors,
     years.growth,
     years.is_stale
-from {{ ref('int_annual_forecasts') }} as years
-where years.is_group
-order by years.destination, years.year
+from {{ ref('period_forecasts') }} as years
+where years.period = 'year' and years.is_group
+order by years.key, years.year

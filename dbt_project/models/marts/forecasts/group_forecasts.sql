@@ -2,11 +2,15 @@ select
     forecasts.destination as group_key,
     forecasts.month,
     {{ quantiles('forecasts') }},
-    standings.is_stale
-from {{ source('store', 'forecasts') }} as forecasts
-inner join {{ ref('int_standings') }} as standings
-    on
-        forecasts.destination = standings.destination
-        and forecasts.run_id = standings.forecast_run_id
+    forecasts.is_stale,
+    forecasts.model_forecast,
+    forecasts.previous_forecast,
+    forecasts.change,
+    forecasts.origin,
+    forecasts.horizon,
+    forecasts.is_nowcast,
+    forecasts.as_of,
+    forecasts.run_id
+from {{ ref('int_forecasts') }} as forecasts
 where forecasts.is_group
 order by forecasts.destination, forecasts.month

@@ -3,7 +3,9 @@ with overall as (
         *,
         count(*) over (partition by destination) as models
     from {{ ref('backtest_metrics') }}
-    where horizon_band = 'all'
+    where
+        horizon_band = 'all'
+        and destination in (select places.destination from {{ ref('destinations') }} as places)
 ),
 
 complete as (

@@ -11,10 +11,14 @@ select
     history.as_of,
     history.origin,
     history.horizon,
-    history.is_replay
+    history.is_replay,
+    history.is_group,
+    history.model_forecast,
+    history.model_forecast - visitors.visitors as model_error
 from {{ ref('forecast_history') }} as history
-inner join {{ ref('stg_publications') }} as publications on history.run_id = publications.run_id
-inner join {{ ref('visitors') }} as visitors
+inner join {{ ref('stg_outcomes') }} as outcomes
+    on history.run_id = outcomes.run_id and history.destination = outcomes.destination
+inner join {{ ref('int_actuals') }} as visitors
     on history.destination = visitors.destination and history.month = visitors.month
-where publications.is_eligible and visitors.visitors is not null
+where visitors.is_reported and outcomes.is_eligible and not outcomes.has_other_members
 order by history.destination, history.month, history.run_id

@@ -38,7 +38,7 @@ models:
     columns: [*destination, *feature, *month, *value, *yoy_change, *note]
 
   - name: features
-    description: One row per destination and month, from its first count through next December, with its inputs side by side.
+    description: One row per destination and month, from its first count through the last month forecast, with its inputs side by side.
     data_tests:
       - one_row_per: {name: one_feature_row_per_month, arguments: {key: "destination, month"}}
     columns:
@@ -65,7 +65,7 @@ models:
       - *destination
       - {name: source, data_type: varchar, description: "visitors, cases, trends, wikipedia, forum:<name> or signal:<name>."}
       - {name: provider, data_type: varchar, description: The service or file that it comes from.}
-      - {name: status, data_type: varchar, description: "ok, failed, quarantined, retracted, unfinished, off or not_fetched."}
+      - {name: status, data_type: varchar, description: "ok, overdue (counts over two months later than their lag), failed, quarantined, retracted, unfinished, off or not_fetched."}
       - {name: message, data_type: varchar, description: What is wrong and what to do; null when all is well.}
       - {name: last_month, data_type: date, description: The last month that has a value.}
       - {name: age_months, data_type: integer, description: Whole months since that one; 0 is up to date.}

@@ -50,22 +50,45 @@ reach as (
         max(month) as last_month
     from {{ ref('int_current_features') }}
     group by all
+),
+
+ages as (
+    select
+        reach.*,
+        (date_diff('month', reach.last_month, run.shown_as_of) - 1)::int as age_months
+    from reach
+    cross join {{ source('settings', 'run') }} as run
+),
+
+overdue as (
+    select
+        ages.destination,
+        ages.source,
+        'its counts are ' || ages.age_months || ' months behind; add the newer ones or, '
+        || 'if they always come this late, set `lag`' as message
+    from ages
+    inner join {{ source('settings', 'sources') }} as sources
+        on ages.destination = sources.destination and ages.source = sources.source
+    where ages.source = 'visitors' and ages.age_months > sources.lag + 2
 )
 
 select
     sources.destination,
     sources.source,
     sources.provider,
-    coalesce(attempts.status, 'not_fetched') as status,
-    attempts.message,
-    reach.last_month,
-    (date_diff('month', reach.last_month, run.shown_as_of) - 1)::int as age_months,
+    case
+        when attempts.status = 'ok' and overdue.message is not null then 'overdue'
+        else coalesce(attempts.status, 'not_fetched')
+    end as status,
+    coalesce(attempts.message, overdue.message) as message,
+    ages.last_month,
+    ages.age_months,
     attempts.last_tried_at,
     answers.last_answered_at
 from {{ source('settings', 'sources') }} as sources
-cross join {{ source('settings', 'run') }} as run
 left join attempts
     on sources.destination = attempts.destination and sources.source = attempts.source
 left join answers on sources.destination = answers.destination and sources.source = answers.source
-left join reach on sources.destination = reach.destination and sources.source = reach.source
+left join ages on sources.destination = ages.destination and sources.source = ages.source
+left join overdue on sources.destination = overdue.destination and sources.source = overdue.source
 order by sources.destination, sources.source

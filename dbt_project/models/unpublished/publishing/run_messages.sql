@@ -1,12 +1,23 @@
-with sources as (
+-- Each destination's largest revision since its last forecast or, in a replay, since that day.
+with revised as (
     select
-        source_status.*,
-        settings.lag
-    from {{ ref('source_status') }} as source_status
-    inner join {{ source('settings', 'sources') }} as settings
-        on
-            source_status.destination = settings.destination
-            and source_status.source = settings.source
+        revisions.*,
+        run.is_replay,
+        count(*) over (partition by revisions.destination) as months
+    from {{ ref('int_count_revisions') }} as revisions
+    cross join {{ source('settings', 'run') }} as run
+    left join {{ ref('previous_forecasts') }} as previous
+        on revisions.destination = previous.destination
+    where
+        if(
+            run.is_replay,
+            revisions.revised_on > run.as_of and revisions.month < date_trunc('month', run.as_of),
+            revisions.run_id > previous.run_id
+        )
+    qualify row_number() over (
+        partition by revisions.destination
+        order by abs(revisions.visitors - revisions.earlier_visitors) desc, revisions.month asc
+    ) = 1
 )
 
 select
@@ -22,7 +33,7 @@ select
     destination,
     source || ': ' || message as message,
     status != 'off' as is_problem
-from sources
+from {{ ref('source_status') }}
 -- Counts that failed or are quarantined are named above, as the reason for no new forecast.
 where
     status in ('failed', 'quarantined', 'retracted', 'unfinished', 'off')
@@ -40,11 +51,25 @@ union all
 select
     4 as priority,
     destination,
-    'its counts are ' || age_months || ' months behind; add the newer ones or, '
-    || 'if they always come this late, set `lag`' as message,
+    message,
     false as is_problem
-from sources
-where source = 'visitors' and age_months > lag + 2
+from {{ ref('source_status') }}
+where status = 'overdue'
+union all
+select
+    4 as priority,
+    destination,
+    concat(
+        format(
+            'its count for {} was revised from {:,.0f} to {:,.0f}',
+            strftime(month, '%Y-%m'), earlier_visitors, visitors
+        ),
+        format(' ({:+.1f}%)', 100 * (visitors / nullif(earlier_visitors, 0) - 1)),
+        if(months > 1, format(', the largest of {} revisions', months), ''),
+        if(is_replay, '; that was after the day replayed, so the replay does not see it', '')
+    ) as message,
+    false as is_problem
+from revised
 union all
 select
     5 as priority,

@@ -17,9 +17,9 @@ medians as (
     select
         standing.destination,
         list(forecasts.month order by forecasts.month) as months,
-        list(forecasts.forecast order by forecasts.month) as medians
+        list(forecasts.model_forecast order by forecasts.month) as medians
     from standing
-    inner join {{ source('store', 'forecasts') }} as forecasts
+    inner join {{ ref('stg_forecasts') }} as forecasts
         on
             standing.destination = forecasts.destination
             and standing.forecast_run_id = forecasts.run_id
@@ -43,7 +43,8 @@ select
     standing.origin,
     standing.forecast_hash,
     standing.forecast_run_id,
-    coalesce(acceptances.accepted_at > standing.started_at, false) as is_overruled
+    coalesce(acceptances.accepted_at > standing.started_at, false) as is_overruled,
+    standing.run_id
 from standing
 inner join medians on standing.destination = medians.destination
 left join acceptances on standing.destination = acceptances.destination

@@ -19,3 +19,4 @@ models:
       - {name: forecast_hash, data_type: varchar}
       - {name: forecast_run_id, data_type: integer}
       - {name: is_overruled, data_type: boolean}
+      - {name: run_id, data_type: integer}
