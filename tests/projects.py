@@ -8,6 +8,15 @@ from tests.models.made_up import seasonal_counts
 from warehouse.project import Project
 
 QUICK_MODELS = 'models = ["seasonal_naive", "smoother"]\n'
+# The tables that a first publication leaves empty.
+AFTER_A_SECOND_RUN = {
+    "track_record",
+    "revisions",
+    "revision_history",
+    "pins",
+    "pinned_totals",
+    "pinned_forecasts",
+}
 
 
 def counts(last_month, names=("lake",), first_month="2018-01"):

@@ -8,7 +8,7 @@ import pytest
 from docs.make_tables import PAGE, reference
 from flows.forecasting.model_settings import project_lineup, project_readers
 from tests.documents import ROOT, cookbook_queries, examples
-from tests.projects import published
+from tests.projects import AFTER_A_SECOND_RUN, published
 from warehouse.settings.schema import Settings
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -23,7 +23,7 @@ def test_the_table_reference_is_that_of_the_dbt_docs(demo):
 @pytest.mark.parametrize(("question", "query"), cookbook_queries())
 def test_each_cookbook_query_answers_on_the_demo(demo, question, query):
     answer = published(demo, query)
-    assert answer.empty == ("track_record" in query)  # nothing forecast is counted yet
+    assert answer.empty == any(table in query for table in AFTER_A_SECOND_RUN)
 
 
 def test_each_example_of_settings_is_valid():

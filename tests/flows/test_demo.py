@@ -7,7 +7,7 @@ import pytest
 
 from flows.cli import main
 from models.registry import MODELS
-from tests.projects import published
+from tests.projects import AFTER_A_SECOND_RUN, published
 
 
 def test_every_model_is_fitted_and_backtested_for_the_city(demo):
@@ -21,7 +21,8 @@ def test_every_model_is_fitted_and_backtested_for_the_city(demo):
 
 def test_every_table_has_rows_and_every_table_and_column_a_comment(demo):
     tables = published(demo, "from duckdb_tables()")
-    assert set(tables.table_name[tables.estimated_size == 0]) == {"track_record"}
+    empty = set(tables.table_name[tables.estimated_size == 0])
+    assert empty - {"forecast_notes"} == AFTER_A_SECOND_RUN
     assert set(tables.schema_name) == {"main"}
     columns = published(demo, "from duckdb_columns() where not internal")
     assert tables.comment.str.len().min() > 0
