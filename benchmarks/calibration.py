@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import counts_of, cut, print_table, shared_counts
-from flows.forecasting.from_file import forecast_counts
+from flows.forecasting.from_file import FileFit, archive_of
 from models.history.snapshot import History
 from models.planning.adjustment import Adjusted
 from models.planning.shared_error import PRIOR_SHARE
@@ -36,7 +36,9 @@ def outlooks(histories: dict[str, History], origin: pd.Period) -> Iterator[tuple
         .assign(destination=key, country=history.profile.country, is_closed=False)
         for key, history in known.items()
     )
-    for key, rows in forecast_counts(counts, None, horizon, FAST).groupby("destination"):
+    archive = archive_of(counts, None, {key: history.profile for key, history in known.items()})
+    forecasts = FileFit.live_only(archive, horizon, FAST).forecasts(horizon)
+    for key, rows in forecasts.groupby("destination"):
         yield key, Adjusted.of(known[key], [], rows[COLUMNS].to_numpy()).outlook(PRIOR_SHARE)
 
 

@@ -3,7 +3,11 @@
 import io
 import sys
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+NAMES_SHOWN = 3
+LINES_SHOWN = 20
 
 
 def write_utf8() -> None:
@@ -31,3 +35,17 @@ def every_few_seconds(report: Callable[[int, int], None]) -> Callable[[int, int]
 
 def say_waiting() -> None:
     say("Waiting for another run of this project to finish")
+
+
+def grouped(messages: Iterable[Sequence[str]], most: int | None = LINES_SHOWN) -> list[str]:
+    """One line for each distinct message, naming the destinations that have it."""
+    owners = defaultdict(list)
+    for destination, message in messages:
+        owners[message].append(destination)
+    lines = []
+    for message, keys in owners.items():
+        more = f" and {len(keys) - NAMES_SHOWN} more" if len(keys) > NAMES_SHOWN else ""
+        lines.append(f"{', '.join(keys[:NAMES_SHOWN])}{more}: {message}")
+    if most and len(lines) > most:
+        lines[most:] = [f"{len(lines) - most} more like these are in the tables"]
+    return lines

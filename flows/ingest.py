@@ -4,8 +4,8 @@ import numpy as np
 from prefect import flow, get_run_logger
 from prefect.states import State
 
+from flows.console import grouped
 from flows.lifecycle.run_scope import as_stage, step
-from flows.lifecycle.summary import grouped
 from models.text.keywords import propose_keywords
 from warehouse import clock
 from warehouse.errors import HighseasonError, one_line

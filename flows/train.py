@@ -31,15 +31,15 @@ def train(project: str = ".", run_id: int | None = None) -> State:
 
 def _train(project: Project, run: Run) -> None:
     settings = project.settings
-    lineup, readers = project_lineup(settings), project_readers(settings)
+    lineup, readers = project_lineup(settings, project.folder), project_readers(settings)
     ensure_features(project, run)
     archive = load_archive(project, run.as_of)
     horizons, turned_away = admit(project, archive)
     results = Results(settings, run, archive, load_standings(project), turned_away)
     with project_runner(project, run.is_replay) as runner:
-        fitting = Fitting(make_plans(archive, horizons, settings.budget), runner)
-        readers = {key: readers[key] for key in horizons}
-        readings = step("read forum titles", read_forums, fitting, readers)
+        plans = make_plans(archive, horizons, settings.budget)
+        plans, readings, runs = step("read forum titles", read_forums, plans, readers, runner)
+        fitting = step("read each history", Fitting, plans, runner, runs)
         progress = cast(UUID, create_progress_artifact(0, description="Models fitted"))
         for done, name in enumerate(lineup, start=1):
             step(f"fit {name}", _fit, fitting, lineup, name)

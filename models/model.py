@@ -42,11 +42,16 @@ class Model(ABC):
     is_costly: ClassVar[bool] = True  # backtested at fewer origins
     batch_size: ClassVar[int] = 1  # the most destinations that one call is given
     min_months: ClassVar[int] = 36
+    tested_months: ClassVar[int] = 24  # beyond this horizon, its weight fades
+    # By default a model forecasts the usual path, and the reading puts events back.
+    takes_raw_counts: ClassVar[bool] = False
+    uses_feasts: ClassVar[bool] = False
+    uses_signals: ClassVar[bool] = False
     prior_weight: ClassVar[float] = 0.01  # in the ensemble, until backtests say otherwise
 
     def objection(self, history: History) -> str | None:
         """Why this history cannot be fitted, if it cannot."""
-        counted = int(np.isfinite(history.visitors).sum())
+        counted = history.counted_months
         if counted < self.min_months:
             return f"needs {self.min_months} months of counts, and has {counted}"
         return None
@@ -57,4 +62,4 @@ class Model(ABC):
 
     @abstractmethod
     def forecast(self, snapshot: Sequence[History]) -> list[Forecast]:
-        """One forecast for each history, from it alone. All were known on the same date."""
+        """One forecast for each history, from it alone."""

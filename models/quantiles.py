@@ -19,7 +19,7 @@ def tidy(quantiles: np.ndarray) -> np.ndarray:
     return np.sort(quantiles, axis=-1).clip(min=0)
 
 
-def pinball(quantiles: np.ndarray, actual: np.ndarray) -> np.ndarray:
-    """Twice the mean pinball loss over the levels, which puts it on the scale of an error."""
-    error = actual[..., None] - quantiles
-    return 2 * np.maximum(LEVELS * error, (LEVELS - 1) * error).mean(axis=-1)
+def quantile_loss(quantiles: np.ndarray, actual: np.ndarray) -> np.ndarray:
+    """Twice the mean pinball loss over q10 to q90, which puts it on the scale of an error."""
+    error = actual[..., None] - quantiles[..., 1:-1]
+    return 2 * np.maximum(LEVELS[1:-1] * error, (LEVELS[1:-1] - 1) * error).mean(axis=-1)

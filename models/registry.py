@@ -7,6 +7,7 @@ from models.forecasters.lstm import Lstm
 from models.forecasters.neuralprophet.model import NeuralProphet
 from models.forecasters.seasonal_naive import SeasonalNaive
 from models.forecasters.smoother import Smoother
+from models.forecasters.state_space import StateSpace
 from models.forecasters.structural.model import Structural
 from models.forecasters.svr import Svr
 from models.forecasters.tft.model import Tft
@@ -15,6 +16,7 @@ from models.model import Model
 MODELS: dict[str, type[Model]] = {
     "seasonal_naive": SeasonalNaive,
     "smoother": Smoother,
+    "state_space": StateSpace,
     "structural": Structural,
     "chronos": Chronos,
     "arima": Arima,
@@ -27,4 +29,5 @@ MODELS: dict[str, type[Model]] = {
     "lstm": Lstm,
     "tft": Tft,
 }
-FAST = ("seasonal_naive", "smoother", "structural", "chronos")  # for thousands of series
+# For thousands of series.
+FAST = ("seasonal_naive", "smoother", "state_space", "structural", "chronos")

@@ -1,5 +1,6 @@
 """The command line. A command imports what it needs when it is called, so light ones are quick."""
 
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -10,9 +11,14 @@ from flows.cli.parser import make_parser
 from flows.console import say, write_utf8
 from warehouse.errors import one_line
 
+GARBAGE_THRESHOLD = 100_000
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     write_utf8()
+    # Importing torch, Prefect or dbt makes millions of lasting objects, and at the default
+    # threshold a quarter of the time goes to searching them for garbage.
+    gc.set_threshold(GARBAGE_THRESHOLD)
     options: Namespace = make_parser().parse_args(arguments)
     # Or the Python processes that we start would import from the working folder first.
     os.environ["PYTHONSAFEPATH"] = "1"

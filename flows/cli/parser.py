@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
-from flows.cli.forecast_arguments import add_country, add_forecast_arguments
+from flows.cli.forecast_arguments import add_backtest_arguments, add_country, add_forecast_arguments
 from flows.cli.sheet_arguments import add_sheet_arguments
 
 STAGES = ("ingest", "build", "train", "publish")
@@ -60,10 +60,12 @@ def make_parser() -> Parser:
     form.add_argument("--output", metavar="FILE", type=Path, help="save as .csv, .parquet or .xlsx")
 
     add_forecast_arguments(
-        command("forecast", "file_commands:forecast", "spreadsheet in, forecast out", False)
+        command("forecast", "forecast_commands:forecast", "spreadsheet in, forecast out", False)
     )
+    about = "how well a spreadsheet's past would have been forecast"
+    add_backtest_arguments(command("backtest", "forecast_commands:backtest", about, False))
 
-    read = command("read", "file_commands:read", "print how a spreadsheet is understood", False)
+    read = command("read", "read:read", "print how a spreadsheet is understood", False)
     read.add_argument("file", metavar="FILE", type=Path)
     add_sheet_arguments(read)
 

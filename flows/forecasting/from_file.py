@@ -1,45 +1,69 @@
-"""Spreadsheet in, forecast out: the training flow's code, with no store and no server."""
+"""Spreadsheet in, forecast out: the train flow's code, with no store and no server."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
+from typing import Self
 
 import pandas as pd
 
 from flows.console import every_few_seconds, say
+from models.backtest import forecast_rows
+from models.backtest.ensemble import Combination
 from models.backtest.fitting import Fitting
-from models.backtest.forecast_rows import forecast_table
 from models.backtest.jobs import Runner
-from models.backtest.plan import make_plans
+from models.backtest.plan import BacktestPlan, Trial, make_plans
 from models.history.archive import Archive
+from models.history.features import SignalKind
 from models.history.snapshot import Profile
 from models.registry import MODELS
 from warehouse.errors import HighseasonError
+from warehouse.features import FeatureKind
+from warehouse.quality.measurements import RANGES
 
 
-def forecast_counts(
-    counts: pd.DataFrame, signals: pd.DataFrame | None, horizon: int, names: Sequence[str]
-) -> pd.DataFrame:
-    archive = _archive(counts, signals)
-    horizons = dict.fromkeys(archive.profiles, horizon)
-    runner = Runner(on_progress=every_few_seconds(lambda n, total: say(f"fitted {n} of {total}")))
-    fitting = Fitting(make_plans(archive, horizons, "full", keeps_backtests=False), runner)
-    fitting.fit({name: dict.fromkeys(horizons, MODELS[name]()) for name in names})
-    combinations = fitting.combine()
-    live = [s.live for s in fitting.plans.values() if s.live in combinations]
-    _report_absences(fitting)
-    if not live:
-        raise HighseasonError("no model could be fitted; try --models fast")
-    table = forecast_table(live, [combinations[trial].quantiles for trial in live])
-    return table[table.horizon <= horizon].drop(columns=["origin", "horizon"])
+@dataclass(frozen=True)
+class FileFit:
+    fitting: Fitting
+    combinations: dict[Trial, Combination]
+
+    @classmethod
+    def of(cls, plans: Mapping[str, BacktestPlan], names: Sequence[str]) -> Self:
+        progress = every_few_seconds(lambda done, total: say(f"{done} of {total} jobs are done"))
+        fitting = Fitting(plans, Runner(on_progress=progress))
+        fitting.fit({name: dict.fromkeys(plans, MODELS[name]()) for name in names})
+        return cls(fitting, fitting.combine())
+
+    @classmethod
+    def live_only(cls, archive: Archive, horizon: int, names: Sequence[str]) -> Self:
+        horizons = dict.fromkeys(archive.profiles, horizon)
+        return cls.of(make_plans(archive, horizons, "full", keeps_backtests=False), names)
+
+    @property
+    def live(self) -> list[Trial]:
+        return [plan.live for plan in self.fitting.plans.values() if plan.live in self.combinations]
+
+    def forecasts(self, horizon: int) -> pd.DataFrame:
+        if not (live := self.live):
+            raise HighseasonError("no model could be fitted; try --models fast")
+        table = forecast_rows.forecast_table(live, [self.combinations[t].quantiles for t in live])
+        return table[table.horizon <= horizon].drop(columns=["origin", "horizon"])
+
+    @property
+    def absences(self) -> list[tuple[str, str]]:
+        """Each destination for which a model failed, or no model could be fitted, and why."""
+        plans, runs = self.fitting.plans, self.fitting.runs.values()
+        return [
+            (run.destination, f"{run.model} {run.status}: {run.reason}")
+            for run in runs
+            if run.status == "failed" or plans[run.destination].live not in self.combinations
+        ]
 
 
-def _archive(counts: pd.DataFrame, signals: pd.DataFrame | None) -> Archive:
+def archive_of(
+    counts: pd.DataFrame, signals: pd.DataFrame | None, profiles: Mapping[str, Profile]
+) -> Archive:
     """Date each count as known once its month ended, and each signal as far ahead as it is now."""
-    for name in sorted(set(counts.destination) - set(counts.dropna(subset="visitors").destination)):
-        say(f"{name}: no forecast, as it has no counts")
-    counts = counts.dropna(subset="visitors")
-    if counts.empty:
-        raise HighseasonError("the file holds no counts; see how it is read with `highseason read`")
     versions = counts.rename(columns={"visitors": "value"}).assign(feature="visitors", lead=0)
     last_count = counts.groupby("destination").month.max()
     if signals is not None:
@@ -49,8 +73,6 @@ def _archive(counts: pd.DataFrame, signals: pd.DataFrame | None) -> Archive:
         known_from=(versions.month + (1 - versions.lead)).dt.start_time,
         known_until=pd.NaT,
     )
-    countries = counts.groupby("destination").country.first()
-    profiles = {key: Profile(key, key, country) for key, country in countries.items()}
     today: date = (last_count.max() + 1).end_time.date()
     columns = ["destination", "feature", "month", "value", "is_closed", "known_from", "known_until"]
     return Archive(versions[columns], profiles, today)
@@ -70,13 +92,13 @@ def _signal_versions(signals: pd.DataFrame, last_count: pd.Series) -> pd.DataFra
         )
     last_signal = signals.groupby(["destination", "keyword"]).month.transform("max")
     lead = last_signal.astype("int64") - signals.destination.map(last_count.astype("int64"))
-    return signals.assign(
-        feature="trends:" + signals.keyword, is_closed=False, lead=lead.clip(lower=0)
+    # What cannot be Trends' index, such as seats, is the user's own and is taken as given.
+    is_index = (
+        signals.value.between(*RANGES[FeatureKind.TRENDS]).groupby(signals.keyword).transform("all")
     )
-
-
-def _report_absences(fitting: Fitting) -> None:
-    absences = pd.DataFrame(run for run in fitting.runs.values() if run.status != "fitted")
-    for (model, status), runs in absences.groupby(["model", "status"]) if len(absences) else ():
-        others = f" and {len(runs) - 1} more" if len(runs) > 1 else ""
-        say(f"{model} {status} for {runs.destination.iloc[0]}{others}: {runs.reason.iloc[0]}")
+    keywords, own = (
+        signals.keyword.map(kind.signal) for kind in (SignalKind.TRENDS, SignalKind.OWN)
+    )
+    return signals.assign(
+        feature=keywords.where(is_index, own), is_closed=False, lead=lead.clip(lower=0)
+    )

@@ -1,13 +1,15 @@
 """A project's models, with the settings that the user fixed."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from flows.forecasting.model_names import model_names
 from models.backtest.forum_signals import READER
+from models.forecasters.chronos import Chronos
 from models.model import Model
 from models.registry import MODELS
 from models.text.reading import ForumReader
@@ -18,10 +20,23 @@ from warehouse.toml_table import nearest
 T = TypeVar("T")
 
 
-def project_lineup(settings: Settings) -> dict[str, dict[str, Model]]:
+def project_lineup(settings: Settings, folder: Path = Path()) -> dict[str, dict[str, Model]]:
     _check_names(settings)
     names = model_names(settings.models)
-    return {name: _by_destination(settings, name, MODELS[name]) for name in names}
+    return {
+        name: {
+            key: _located(m, folder)
+            for key, m in _by_destination(settings, name, MODELS[name]).items()
+        }
+        for name in names
+    }
+
+
+def _located(model: Model, folder: Path) -> Model:
+    """A folder of weights is relative to the project, as every path in the settings is."""
+    if isinstance(model, Chronos) and (folder / model.weights).is_dir():
+        return replace(model, weights=str(folder / model.weights))
+    return model
 
 
 def project_readers(settings: Settings) -> dict[str, ForumReader]:

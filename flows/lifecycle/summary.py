@@ -1,29 +1,10 @@
 """A run's verdict, in words that say what to do."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-
+from flows.console import grouped
 from flows.lifecycle.status_file import Summary
 from warehouse.dbt import open_build
 from warehouse.project import Project
 from warehouse.store.runs import Run, Verdict
-
-NAMES_SHOWN = 3
-LINES_SHOWN = 20
-
-
-def grouped(messages: Iterable[Sequence[str]]) -> list[str]:
-    """One line for each distinct message, naming the destinations that have it."""
-    owners = defaultdict(list)
-    for destination, message in messages:
-        owners[message].append(destination)
-    lines = []
-    for message, keys in owners.items():
-        more = f" and {len(keys) - NAMES_SHOWN} more" if len(keys) > NAMES_SHOWN else ""
-        lines.append(f"{', '.join(keys[:NAMES_SHOWN])}{more}: {message}")
-    if len(lines) > LINES_SHOWN:
-        lines[LINES_SHOWN:] = [f"{len(lines) - LINES_SHOWN} more like these are in the tables"]
-    return lines
 
 
 def summarise(project: Project, run: Run) -> Summary:

@@ -1,138 +1,91 @@
-"""Combine the members' forecasts into the one that is published, and calibrate it.
+"""Combine the members' forecasts into the one that is published.
 
-Weights and widths are pooled over destinations and shrunk towards their priors: a few backtests
-of one series say little, and choosing its winner overfits.
+Weights and widths are learned from nothing later than a trial's own date, so that a backtest of the
+ensemble is what would have been published that day.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple
+from functools import cache
 
 import numpy as np
 
-from models.backtest.plan import HORIZON, BacktestPlan, Trial
-from models.history.disruptions import disrupted_months, open_counts
+from models.backtest.calibration import widened, width_factors
+from models.backtest.plan import BacktestPlan, Trial
+from models.backtest.scoring import band_of, scored_by
+from models.backtest.second_opinion import Yardsticks
+from models.backtest.weighting import weight_factors
+from models.history.reading import PastReading
 from models.history.snapshot import History
-from models.quantiles import COLUMNS, MEDIAN, pinball
+from models.model import Model
+from models.quantiles import MEDIAN
 
-SHARPNESS = 6.0  # with ample evidence, a loss lower by 10% multiplies a weight by about 1.8
-HALF_CONVINCING = 300  # distinct months scored, at which evidence and prior count alike
-BAND_STARTS = np.array([0, 3, 12])  # months after the origin
-UNCHANGED = np.ones(len(BAND_STARTS))
-WIDEST = 2.0
-LOW, HIGH = COLUMNS.index("q10"), COLUMNS.index("q90")
+# Both are judgements.
+MATERIAL_WEIGHT = 0.05  # below it, holding a member back is routine, and nobody is told
+FADING_MONTHS = 12  # in which a member's weight halves, beyond the horizon that it was tested at
 
 
 @dataclass(frozen=True, eq=False)
 class Combination:
     quantiles: np.ndarray
-    weights: dict[str, float]  # by model; they add up to one
+    weights: dict[str, np.ndarray]  # by model, then month; each month's add up to one
+    reading: PastReading
+    # By model: the visitors a month by which the second opinion moved the blend, in holding it.
+    corrections: dict[str, np.ndarray]
 
 
-class Scored(NamedTuple):
-    trial: Trial
-    steps: np.ndarray  # of its horizon that have been counted since
-    actual: np.ndarray
+class Ensemble:
+    def __init__(
+        self,
+        plans: Sequence[BacktestPlan],
+        members: Mapping[str, Model],
+        readings: Mapping[History, PastReading],
+    ) -> None:
+        self.teachers = [plan for plan in plans if plan.is_teacher]
+        self.members, self.readings = members, readings
+        self._learned_by, self._held = cache(self._learn), cache(self._hold)
+
+    def combine(self, trial: Trial) -> Combination:
+        factors, widths = self._learned_by(trial.as_of)
+        weights, held = self._weights(trial, factors), self._hold(trial)
+        corrections = {
+            name: weights[name] * (held[name] - forecast.quantiles)[:, MEDIAN]
+            for name, forecast in trial.forecasts.items()
+            if weights[name].max() > MATERIAL_WEIGHT
+            and not np.allclose(held[name][:, MEDIAN], forecast.quantiles[:, MEDIAN])
+        }
+        quantiles = widened(_blend(held, weights), widths)
+        return Combination(quantiles, weights, self.readings[trial.history], corrections)
+
+    def _hold(self, trial: Trial) -> dict[str, np.ndarray]:
+        members = {name: forecast.quantiles for name, forecast in trial.forecasts.items()}
+        if len(self.members) == 1:  # who asks for one model gets that model
+            return members
+        yardsticks = Yardsticks(trial.history, self.readings[trial.history])
+        return {name: yardsticks.held(quantiles) for name, quantiles in members.items()}
+
+    def _weights(
+        self, trial: Trial, factors: Mapping[str, np.ndarray] | None
+    ) -> dict[str, np.ndarray]:
+        steps, sizes = np.arange(trial.history.horizon), {}
+        for name in trial.forecasts:
+            member = self.members[name]
+            untested = (steps + 1 - member.tested_months).clip(min=0)
+            learned = 1 if factors is None else factors[name][band_of(steps)]
+            sizes[name] = member.prior_weight * learned * 0.5 ** (untested / FADING_MONTHS)
+        total = sum(sizes.values())
+        return {name: size / total for name, size in sizes.items()}
+
+    def _learn(self, as_of: date) -> tuple[Mapping[str, np.ndarray], np.ndarray]:
+        evidence = list(scored_by(self.teachers, as_of))
+
+        def blends(factors: Mapping[str, np.ndarray] | None) -> list[np.ndarray]:
+            return [_blend(self._held(t), self._weights(t, factors)) for t, _, _ in evidence]
+
+        factors = weight_factors(evidence, blends(None))
+        return factors, width_factors(evidence, blends(factors))
 
 
-def combine(plans: Sequence[BacktestPlan], priors: Mapping[str, float]) -> dict[Trial, Combination]:
-    """A combination for each trial with a forecast, from nothing learned after its date."""
-    by_date: dict[date, list[Trial]] = defaultdict(list)
-    for plan in plans:
-        for trial in plan.trials:
-            if trial.forecasts:
-                by_date[trial.as_of].append(trial)
-    witnesses = [plan for plan in plans if len(plan.costly) > 1]
-    blends: dict[Trial, np.ndarray] = {}
-    combinations = {}
-    for as_of, trials in sorted(by_date.items()):
-        evidence = [scored for plan in witnesses for scored in _scored(plan, as_of)]
-        learned = _merits(evidence, blends, priors), _widths(evidence, blends)
-        for trial in trials:
-            # How models fared in calm times says nothing of how they fare in a disruption.
-            merits, widths = learned if _was_calm(trial.history) else (priors, UNCHANGED)
-            total = sum(merits[model] for model in trial.forecasts)
-            weights = {model: merits[model] / total for model in trial.forecasts}
-            blend = np.sum([weights[m] * f.quantiles for m, f in trial.forecasts.items()], axis=0)
-            blends[trial] = blend
-            combinations[trial] = Combination(_widened(blend, widths), weights)
-    return combinations
-
-
-def _scored(plan: BacktestPlan, as_of: date) -> list[Scored]:
-    """The backtests of all models, beside the ordinary counts that were known on that date."""
-    earlier = [trial for trial in plan.costly if trial.as_of <= as_of]
-    if len(earlier) < 2:
-        return []
-    known = earlier[-1].history
-    counts = np.where(disrupted_months(known), np.nan, open_counts(known))
-    scored = []
-    for trial in earlier[:-1]:
-        first = trial.history.origin.ordinal + 1 - known.start.ordinal
-        actual = counts[max(first, 0) :][:HORIZON]
-        steps = np.flatnonzero(np.isfinite(actual))
-        if trial.forecasts and first >= 0 and len(steps) and _was_calm(trial.history):
-            scored.append(Scored(trial, steps, actual[steps]))
-    return scored
-
-
-def _was_calm(history: History) -> bool:
-    return not disrupted_months(history)[-1]
-
-
-def _merits(
-    evidence: Sequence[Scored], blends: Mapping[Trial, np.ndarray], priors: Mapping[str, float]
-) -> dict[str, float]:
-    """Each prior, moved by the model's loss relative to the blend's at the same origins."""
-    losses: dict[str, dict[str, np.ndarray]] = defaultdict(lambda: defaultdict(lambda: np.zeros(2)))
-    for trial, steps, actual in evidence:
-        blend_loss = pinball(blends[trial][steps], actual).sum()
-        for model, forecast in trial.forecasts.items():
-            loss = pinball(forecast.quantiles[steps], actual).sum()
-            losses[model][trial.history.profile.key] += (loss, blend_loss)
-    merits = dict(priors)
-    for model, by_destination in losses.items():
-        own, blend = np.transpose(list(by_destination.values())) + 1e-9
-        excess = np.log(own / blend).clip(-1, 1).mean()
-        merits[model] *= np.exp(-SHARPNESS * _conviction(evidence) * excess)
-    return merits
-
-
-def _widths(evidence: Sequence[Scored], blends: Mapping[Trial, np.ndarray]) -> np.ndarray:
-    """By band, the factor that would have made the 80% interval hold."""
-    misses, bands = [np.empty(0)], [np.empty(0)]
-    for trial, steps, actual in evidence:
-        low, median, high = blends[trial][steps][:, [LOW, MEDIAN, HIGH]].T
-        reach = np.where(actual > median, high - median, median - low)
-        misses.append(np.abs(actual - median)[reach > 0] / reach[reach > 0])
-        bands.append(_band(steps[reach > 0]))
-    miss, band = np.concatenate(misses), np.concatenate(bands)
-    if not len(miss):
-        return UNCHANGED
-    # Each band leans on the others, which have the same months' luck.
-    needed = [
-        np.quantile(np.append(miss, miss[band == index].repeat(2)), 0.8)
-        for index in range(len(BAND_STARTS))
-    ]
-    return np.clip(needed, 1 / WIDEST, WIDEST) ** _conviction(evidence)
-
-
-def _conviction(evidence: Sequence[Scored]) -> float:
-    longest: dict[str, int] = defaultdict(int)
-    for trial, steps, _ in evidence:
-        key = trial.history.profile.key
-        longest[key] = max(longest[key], len(steps))
-    months = sum(longest.values())
-    return months / (months + HALF_CONVINCING)
-
-
-def _band(steps: np.ndarray) -> np.ndarray:
-    return np.searchsorted(BAND_STARTS, steps, side="right") - 1
-
-
-def _widened(quantiles: np.ndarray, widths: np.ndarray) -> np.ndarray:
-    median = quantiles[:, [MEDIAN]]
-    factors = widths[_band(np.arange(len(quantiles)))]
-    return (median + factors[:, None] * (quantiles - median)).clip(min=0)
+def _blend(members: Mapping[str, np.ndarray], weights: Mapping[str, np.ndarray]) -> np.ndarray:
+    return np.sum([weights[name][:, None] * each for name, each in members.items()], axis=0)

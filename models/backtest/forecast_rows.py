@@ -40,8 +40,7 @@ def member_table(combinations: Mapping[Trial, Combination], live: Sequence[Trial
         [trial for trial, _ in members],
         [trial.forecasts[model].quantiles for trial, model in members],
         model=[model for _, model in members],
-        weight=[combinations[trial].weights[model] for trial, model in members],
-    )
+    ).assign(weight=np.concatenate([combinations[t].weights[model] for t, model in members]))
 
 
 def backtest_table(
@@ -50,10 +49,11 @@ def backtest_table(
     """Every member's and the ensemble's past forecasts, for the months counted since."""
     rows = []
     for plan in plans:
-        for trial in filter(combinations.__contains__, plan.trials[:-1]):
+        for trial in plan.trials[:-1]:
             elapsed = plan.live.history.origin.ordinal - trial.history.origin.ordinal
             blocks = {model: forecast.quantiles for model, forecast in trial.forecasts.items()}
-            blocks[ENSEMBLE] = combinations[trial].quantiles
+            if trial in combinations:
+                blocks[ENSEMBLE] = combinations[trial].quantiles
             scale = seasonal_error(trial.history)
             rows += [(trial, block[:elapsed], model, scale) for model, block in blocks.items()]
     trials, counted, models, scales = zip(*rows, strict=True) if rows else [()] * 4
@@ -63,6 +63,7 @@ def backtest_table(
 
 def seasonal_error(history: History) -> float:
     """The mean absolute change over twelve months, which scales MASE. NaN where there is none."""
-    changes = np.abs(history.visitors[12:] - history.visitors[:-12])
+    counts = history.visitors[(history.visitors > 0).argmax() :]
+    changes = np.abs(counts[12:] - counts[:-12])
     changes = changes[np.isfinite(changes)]
     return float(changes.mean()) if changes.any() else np.nan

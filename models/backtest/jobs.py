@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from hashlib import blake2b
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +21,19 @@ from models.backtest.pool import local_pool
 from models.history.snapshot import History
 from models.model import UnavailableError
 
+LIBRARIES = """
+    chronos-forecasting gensim holidays neuralprophet numpy pandas scikit-learn scipy statsmodels
+    stopwordsiso tomotopy torch transformers
+"""
 CRASHES_ALLOWED = 3  # then a model is given up for the run; a judgement
 
 
 @cache
 def code_version() -> str:
-    """Changes with any model's source, so that no result outlives the code that made it."""
+    """Changes with any model's source or library, so that no result outlives what made it."""
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return blake2b(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    libraries = " ".join(map(version, LIBRARIES.split())).encode()
+    return blake2b(b"".join(path.read_bytes() for path in sources) + libraries).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 Private API of joblib and loky is used here, and nowhere else; see tests/test_private_apis.py.
 """
 
+import gc
 import os
 import threading
 import time
@@ -16,6 +17,7 @@ from joblib.parallel import LokyBackend
 
 MOST_WORKERS = 8  # by default; a judgement, since each may hold a gigabyte of weights
 WORKER_GROWTH = 2 * 10**9  # bytes before a restart; a judgement, twice what Chronos-2 takes
+GARBAGE_THRESHOLD = 100_000  # at the default, a quarter of torch's import goes to collecting
 IDLE_SECONDS = 300  # before a worker exits; joblib's default
 
 
@@ -46,6 +48,7 @@ class _IsolatedBackend(LokyBackend):
 def _prepare_worker(parent: int) -> None:
     # Loky takes a loaded model for a leak, and would restart the worker after every such job.
     process_executor._MAX_MEMORY_LEAK_SIZE = WORKER_GROWTH
+    gc.set_threshold(GARBAGE_THRESHOLD)
 
     def exit_with_parent() -> None:
         """A killed run would otherwise leave its workers behind."""

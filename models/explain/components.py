@@ -1,5 +1,7 @@
 """The published forecast as level, season, calendar and signals, in visitors."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -8,15 +10,20 @@ from models.forecasters.structural.model import Structural
 from models.forecasters.structural.nowcast import nowcast
 from models.history.snapshot import History
 from models.model import Explanation
+from models.registry import MODELS
 
 
-def explain(history: History, median: np.ndarray) -> list[Explanation]:
+def explain(
+    history: History, median: np.ndarray, weights: Mapping[str, np.ndarray]
+) -> list[Explanation]:
     """Four components for each month, which add up to the median.
 
-    Calendar and signals take the shares that they have in the structural model. The level is the
-    mean of what is left, over the twelve months around, and the season is the rest.
+    Calendar and signals take the shares that they have in the structural model, times the weight of
+    the members that use them. The level is the mean of what is left, over the twelve months around,
+    and the season is the rest.
     """
-    calendar, signals = median * _shares(history)
+    users = [(m.uses_feasts, m.uses_signals) for m in map(MODELS.__getitem__, weights)]
+    calendar, signals = median * _shares(history) * (np.transpose(users) @ list(weights.values()))
     plain = median - calendar - signals
     level = pd.Series(plain).rolling(12, center=True).mean().bfill().ffill().to_numpy()
     components = {"level": level, "season": plain - level, "calendar": calendar, "signals": signals}
@@ -31,7 +38,10 @@ def _shares(history: History) -> np.ndarray:
     if Structural().objection(history):
         return np.zeros((2, history.horizon))
     structure = fit_structure(history)
-    told = structure.response @ nowcast(history, structure).surprises
-    steps = [structure.centre - structure.calendar, structure.centre, structure.centre + told]
-    visitors = structure.scale.back(np.array(steps))
+    plain, dated = structure.scale.back(
+        structure.centre - [structure.calendar, 0 * structure.calendar]
+    )
+    visitors = np.array(
+        [plain, dated, dated * structure.factors(nowcast(history, structure).surprises)]
+    )
     return np.diff(visitors, axis=0) / visitors.max(axis=0).clip(min=1e-9)

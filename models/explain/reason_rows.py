@@ -11,8 +11,9 @@ from models.backtest.ensemble import Combination
 from models.backtest.forecast_rows import ENSEMBLE
 from models.backtest.plan import Trial
 from models.explain.components import explain
+from models.explain.notes import notes_on
 from models.explain.signal_value import signal_value
-from models.history.disruptions import find_disruptions
+from models.history.features import SignalKind
 from models.history.signals import KEYWORDS_KEPT, keyword_correlations
 from models.history.snapshot import History
 from models.quantiles import MEDIAN
@@ -26,12 +27,16 @@ def reason_tables(
 ) -> dict[str, pd.DataFrame]:
     tables: dict[str, Rows] = defaultdict(list)
     for trial, combination in live.items():
-        history = trial.history
+        history, usual = trial.history, combination.reading.usual(trial.history)
         found = {
-            "explanations": _explanations(trial, combination),
-            "disruptions": [asdict(disruption) for disruption in find_disruptions(history)],
-            "keywords": _keywords(history),
-            "signal_value": [asdict(value) for value in signal_value(history)],
+            "explanations": _explanations(trial, usual, combination),
+            "disruptions": [
+                vars(episode) | {"direction": "up" if episode.change > 0 else "down"}
+                for episode in combination.reading.episodes
+            ],
+            "forecast_notes": [note._asdict() for note in notes_on(history, combination)],
+            "keywords": _keywords(usual),
+            "signal_value": [asdict(value) for value in signal_value(usual)],
         }
         if reading := readings.get(history.profile.key):
             found["topics"] = reading.shares.merge(reading.topics).to_dict("records")
@@ -42,9 +47,11 @@ def reason_tables(
     return {name: _dated(pd.DataFrame(rows)) for name, rows in tables.items()}
 
 
-def _explanations(trial: Trial, combination: Combination) -> Rows:
+def _explanations(trial: Trial, usual: History, combination: Combination) -> Rows:
     by_model = {name: forecast.explanations for name, forecast in trial.forecasts.items()}
-    by_model[ENSEMBLE] = tuple(explain(trial.history, combination.quantiles[:, MEDIAN]))
+    by_model[ENSEMBLE] = tuple(
+        explain(usual, combination.quantiles[:, MEDIAN], combination.weights)
+    )
     return [{"model": name, **item._asdict()} for name, items in by_model.items() for item in items]
 
 
@@ -52,7 +59,7 @@ def _keywords(history: History) -> Rows:
     given = history.profile.keywords
     return [
         {
-            "keyword": (keyword := name.removeprefix("trends:")),
+            "keyword": (keyword := SignalKind.TRENDS.name_in(name)),
             "rank": rank,
             "correlation": correlation,
             "is_used": rank <= KEYWORDS_KEPT,

@@ -29,11 +29,9 @@ ITERATIONS = {"full": 50, "small": 10}
 class Arima(Model):
     order: Order | None = None
 
-    takes_signals: ClassVar[bool] = False
-
     def objection(self, history: History) -> str | None:
         objection = super().objection(history)
-        if not objection and self.takes_signals and not chosen_signals(history):
+        if not objection and self.uses_signals and not chosen_signals(history):
             return "needs a signal that varies and overlaps the counts, and has none"
         return objection
 
@@ -73,7 +71,7 @@ class Arima(Model):
 
     def _signals(self, series: Series) -> np.ndarray:
         """By month and signal, standardised on the counted months."""
-        columns = [signal.values for signal in series.signals.values() if self.takes_signals]
+        columns = [signal.values for signal in series.signals.values() if self.uses_signals]
         values = np.reshape(columns, (len(columns), len(series.months))).T
         past = values[: series.counted]
         return (values - past.mean(axis=0)) / past.std(axis=0).clip(min=LEAST_DEVIATION)
@@ -93,12 +91,7 @@ class Arima(Model):
         seasonal = self._seasonal_orders(series)[0]
         order = self._orders(series, seasonal)[0]
         signals, held = self._signals(series), np.zeros(len(series.months))
-        if seasonal[1] and series.is_disrupted:
-            # A yearly difference would repeat the shock next year, so the season is held instead.
-            seasonal, held = NO_SEASON, series.season
-            for column in signals.T:
-                column -= series.season_of(column[: series.counted])
-        elif seasonal[1] and not order[1]:
+        if seasonal[1] and not order[1]:
             held = _drift(series) * np.arange(len(held))  # or growth would stop at the origin
         logs = series.logs - held[: series.counted]
         past, future = signals[: series.counted], signals[series.counted :]
@@ -132,16 +125,16 @@ class Sarima(Arima):
 
 @dataclass(frozen=True)
 class Arimax(Arima):
-    takes_signals: ClassVar[bool] = True
+    uses_signals: ClassVar[bool] = True
 
 
 @dataclass(frozen=True)
 class Sarimax(Sarima):
-    takes_signals: ClassVar[bool] = True
+    uses_signals: ClassVar[bool] = True
 
 
 def _calm_logs(series: Series) -> np.ndarray:
-    """Orders outlive a disruption, so they are chosen without it."""
+    """Orders are chosen on counts, not on the reading's estimates."""
     if series.is_ordinary.sum() < FEWEST_MONTHS:
         return series.logs
     return np.where(series.is_ordinary, series.logs, np.nan)

@@ -1,7 +1,7 @@
 """Chronos-2, a pretrained transformer that forecasts without being fitted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
@@ -11,23 +11,32 @@ import numpy as np
 from models.forecasters.structural.fit import fit_structure
 from models.forecasters.structural.model import Structural
 from models.forecasters.structural.nowcast import nowcast
-from models.history.disruptions import undisturbed_counts
-from models.history.signals import chosen_signals, source_of
+from models.history.features import source_of
+from models.history.signals import chosen_signals
 from models.history.snapshot import History
 from models.model import Forecast, Model, UnavailableError
 from models.quantiles import LEVELS, tidy
 
 CONTEXT_MONTHS = 128  # more costs time, and backtests no better
 HUB_PATIENCE = 10  # seconds
+# The weights that the benchmarks measured. They are under the Apache 2.0 licence.
+REVISIONS = {"amazon/chronos-2": "915ec4364a8c2ad819c5cbfaf17fb092943969b0"}
 
 
 @dataclass(frozen=True)
 class Chronos(Model):
     weights: str = "amazon/chronos-2"  # a name on the model hub, or a folder
+    version: str = field(default="", init=False)  # so that saved fits do not outlive the weights
 
     batch_size: ClassVar[int] = 32
-    min_months: ClassVar[int] = 12
-    prior_weight: ClassVar[float] = 0.5
+    min_months: ClassVar[int] = 18
+    uses_signals: ClassVar[bool] = True
+    prior_weight: ClassVar[float] = 0.3
+
+    def __post_init__(self) -> None:
+        files = sorted(Path(self.weights).glob("*.safetensors"))
+        saved = " ".join(f"{file.stat().st_size}@{file.stat().st_mtime:.0f}" for file in files)
+        object.__setattr__(self, "version", saved or REVISIONS.get(self.weights, ""))
 
     def forecast(self, snapshot: Sequence[History]) -> list[Forecast]:
         pipeline = _pipeline(self.weights)
@@ -49,15 +58,14 @@ class Chronos(Model):
 
 
 def _task(history: History) -> dict[str, Any]:
-    """The counts, with the signals of those sources that have earned a say in the nowcast."""
+    """The counts, with the signals of those sources that the nowcast found useful."""
     signals = []
     if history.signals and not Structural().objection(history):
-        earners = nowcast(history, fit_structure(history)).sources
-        signals = [v for name, v in chosen_signals(history).items() if source_of(name) in earners]
+        used = nowcast(history, fit_structure(history)).sources
+        signals = [v for name, v in chosen_signals(history).items() if source_of(name) in used]
     counted = len(history.visitors)
     return {
-        # Shown a past collapse, it forecasts the same one again about eight years on.
-        "target": undisturbed_counts(history)[-CONTEXT_MONTHS:],
+        "target": history.visitors[-CONTEXT_MONTHS:],
         "past_covariates": {str(n): v[:counted][-CONTEXT_MONTHS:] for n, v in enumerate(signals)},
         "future_covariates": {str(n): v[counted:] for n, v in enumerate(signals)},
     }
@@ -66,8 +74,6 @@ def _task(history: History) -> dict[str, Any]:
 @cache
 def _pipeline(weights: str) -> Any:
     """The loaded model, or why there is none: a worker finds out either only once."""
-    import httpx
-
     try:
         folder = _folder(weights)
         import torch
@@ -77,7 +83,7 @@ def _pipeline(weights: str) -> Any:
         disable_progress_bar()
         device = "cuda" if torch.cuda.is_available() else "cpu"
         return Chronos2Pipeline.from_pretrained(folder, device_map=device)
-    except (OSError, ValueError, httpx.HTTPError) as error:
+    except Exception as error:  # the hub's client raises those of whichever HTTP library it uses
         return (
             f"the weights {weights!r} cannot be had ({type(error).__name__}): connect to the "
             "model hub once, or set `weights` to a folder that holds them"
@@ -89,8 +95,13 @@ def _folder(weights: str) -> Path:
 
     if Path(weights).is_dir():
         return Path(weights)
-    cached = try_to_load_from_cache(weights, "model.safetensors")
+    revision = REVISIONS.get(weights)
+    cached = try_to_load_from_cache(weights, "model.safetensors", revision=revision)
     if isinstance(cached, str):
         return Path(cached).parent
-    model_info(weights, timeout=HUB_PATIENCE)  # a download would retry for minutes
-    return Path(snapshot_download(weights, allow_patterns=["*.json", "*.safetensors"]))
+    model_info(
+        weights, revision=revision, timeout=HUB_PATIENCE
+    )  # a download would retry for minutes
+    return Path(
+        snapshot_download(weights, revision=revision, allow_patterns=["*.json", "*.safetensors"])
+    )

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -15,6 +15,7 @@ from models.model import Forecast, Model
 
 Predictor = Callable[[np.ndarray], np.ndarray]  # from windows (sample, lag, input) to changes
 
+# Both are judgements.
 DAMPING = 0.93  # of each further month's change, so that feeding forecasts back cannot run away
 LEVEL_MONTHS = 12
 
@@ -22,6 +23,8 @@ LEVEL_MONTHS = 12
 @dataclass(frozen=True)
 class LaggedModel(Model):
     lags: int = 3
+
+    uses_signals: ClassVar[bool] = True
 
     @abstractmethod
     def choices(self) -> dict[str, tuple[Any, ...]]:

@@ -17,7 +17,10 @@ UNTESTED_SPREAD = 0.5  # of the mean count, where no two months are a year apart
 class SeasonalNaive(Model):
     is_costly: ClassVar[bool] = False
     batch_size: ClassVar[int] = 512
-    min_months: ClassVar[int] = 1
+    takes_raw_counts: ClassVar[bool] = True
+
+    def objection(self, history: History) -> str | None:
+        return None
 
     def forecast(self, snapshot: Sequence[History]) -> list[Forecast]:
         return [Forecast(_quantiles(history)) for history in snapshot]

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from models.history.closures import with_closures
+from models.history.closures import with_shut_months_at_zero
 from models.history.events import Event, without_events
 from models.history.snapshot import History, Profile
 
@@ -121,17 +121,18 @@ class Archive:
         first = counts["month"].min()
         visitors = np.full(counts["month"].max() - first + 1, np.nan)
         visitors[counts["month"] - first] = counts["value"]
-        is_closed = np.zeros(len(visitors), bool)
-        is_closed[counts["month"] - first] = counts["is_closed"]
+        profile = self._profile_on(key, as_of)
+        if reported := tuple(map(_month, counts["month"][counts["is_closed"].astype(bool)])):
+            profile = replace(profile, closed=tuple(sorted({*profile.closed, *reported})))
         history = History(
-            self._profile_on(key, as_of),
+            profile,
             _month(first),
             visitors,
             horizon,
             self._signals_on(key, as_of, first, len(visitors) + horizon),
             self._titles_on(key, as_of),
         )
-        return with_closures(history, is_closed)
+        return with_shut_months_at_zero(history)
 
     def date_counted(self, key: str, month: pd.Period) -> date | None:
         """The end of the calendar month in which that month's count arrived, or today if sooner."""

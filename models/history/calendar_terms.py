@@ -44,7 +44,8 @@ def calendar_terms(
 ) -> dict[str, np.ndarray]:
     """The leap day, weekend days and the countries' feasts, in days more than usual for the month.
 
-    Each feast also has `<name>:before` and `<name>:after`, for the days next to its days of travel.
+    Each feast also has `<name>:before` and `<name>:after`, for the days next to its days of travel,
+    and `<name>:eve` for those of its days of travel that come before the feast itself.
     """
     tables = dict(_fixed_days())
     for name, kept in _kept(countries).items():
@@ -52,6 +53,8 @@ def calendar_terms(
         before = range(travel.start - SHOULDER, travel.start)
         after = range(travel.stop, travel.stop + SHOULDER)
         tables[name] = _days_per_month(kept, travel)
+        if travel.start < 0 < travel.stop:
+            tables[f"{name}:eve"] = _days_per_month(kept, range(travel.start, 0))
         tables[f"{name}:before"] = _days_per_month(kept, before)
         tables[f"{name}:after"] = _days_per_month(kept, after)
     return _more_than_usual(tables, start, length)

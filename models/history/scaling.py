@@ -5,6 +5,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from models.history.months import usual_season
+
 
 @dataclass(frozen=True)
 class LogScale:
@@ -25,15 +27,16 @@ class LogScale:
 
 @dataclass(frozen=True)
 class RootScale:
-    """Fourth roots of counts in units of their recent mean.
+    """A Box-Cox transform of counts, in units of their recent mean.
 
-    Near that mean it behaves like a logarithm, but a collapse does not dwarf all else.
+    Near that mean it behaves like a logarithm, but the quietest months do not dwarf all else.
     """
 
     unit: float
 
-    POWER: ClassVar[float] = 0.25
-    OFFSET: ClassVar[float] = 0.1
+    # Chosen on the development series of docs/benchmarks.md.
+    POWER: ClassVar[float] = 0.2
+    OFFSET: ClassVar[float] = 0.02
 
     @classmethod
     def of(cls, counts: np.ndarray) -> Self:
@@ -57,14 +60,6 @@ def filled(values: np.ndarray) -> np.ndarray:
     if len(known) == len(values):
         return values
     steps = np.arange(len(values))
-    season = np.zeros(12)
-    if len(known) >= 24:
-        years = np.pad(values, (0, -len(values) % 12), constant_values=np.nan).reshape(-1, 12)
-        is_known = np.isfinite(years)
-        years -= (np.nansum(years, axis=1) / is_known.sum(axis=1).clip(min=1))[:, None]
-        # The median of each month's known values; NumPy's own take ten times as long.
-        counts, ordered = is_known.sum(axis=0), np.sort(years, axis=0)
-        middle = ordered[[(counts - 1) // 2, counts // 2], np.arange(12)]
-        season = np.nan_to_num(middle.mean(axis=0))
+    season = np.nan_to_num(usual_season(values)) * (len(known) >= 24)
     level = np.interp(steps, known, values[known] - season[known % 12])
     return np.where(np.isfinite(values), values, level + season[steps % 12])

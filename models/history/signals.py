@@ -3,20 +3,16 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from models.history.disruptions import disrupted_months, open_counts
+from models.history.features import SignalKind
 from models.history.scaling import LogScale, filled
 from models.history.snapshot import History
 
-KEYWORDS_KEPT = 3
-MIN_OVERLAP = 24
+KEYWORDS_KEPT = 3  # as in the ADE-TFT paper. The rest are judgements
+MIN_OVERLAP = 24  # months
+LEAPING = (SignalKind.CASES, SignalKind.TEXT)  # by nature, so that no leap is a break
 RETIRED_AFTER = 12  # months of counts with no value beside them
 BREAK_FACTOR = 3.0  # beyond anything in the months remembered
 REMEMBERED = 36
-
-
-def source_of(name: str) -> str:
-    """Keywords, articles and forums count as one source each. A user's signal is its own."""
-    return name if name.startswith("signal:") else name.partition(":")[0]
 
 
 def usable_signals(history: History) -> dict[str, np.ndarray]:
@@ -30,8 +26,8 @@ def usable_signals(history: History) -> dict[str, np.ndarray]:
         if not np.isfinite(values[max(0, counted - RETIRED_AFTER) :]).any():
             continue
         is_signed = bool((values < 0).any())
-        if not is_signed and name not in ("cases", "text"):  # these two leap by nature
-            values = _without_breaks(values, can_collapse=name.startswith("signal:"))
+        if not is_signed and SignalKind.of(name) not in LEAPING:
+            values = _without_breaks(values, can_collapse=SignalKind.of(name) is SignalKind.OWN)
         past = values[:counted][np.isfinite(values[:counted])]
         if len(past) >= MIN_OVERLAP and np.ptp(past) > 0:
             usable[name] = values / past.std() if is_signed else LogScale.of(past).forward(values)
@@ -39,7 +35,7 @@ def usable_signals(history: History) -> dict[str, np.ndarray]:
 
 
 def keyword_correlations(history: History) -> dict[str, float]:
-    """Each search keyword's Pearson correlation with the counts, the highest first.
+    """Each search keyword's Pearson correlation with the counts, the strongest first.
 
     The profile says of what: their levels, or their seasonally adjusted monthly changes.
     """
@@ -50,7 +46,7 @@ def chosen_signals(history: History) -> dict[str, np.ndarray]:
     """The three best keywords, then every other usable signal. NaN where unknown."""
     usable = usable_signals(history)
     best = list(_ranked_keywords(history, usable))[:KEYWORDS_KEPT]
-    others = [name for name in usable if source_of(name) != "trends"]
+    others = [name for name in usable if SignalKind.of(name) is not SignalKind.TRENDS]
     return {name: usable[name] for name in best + others}
 
 
@@ -62,7 +58,7 @@ def regressors(history: History) -> dict[str, np.ndarray]:
 def is_chosen_by_month(history: History, usable: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """Whether each signal would have been among the chosen, had the counts ended in each month."""
     names, correlations = _running_correlations(history, usable)
-    ranks = np.argsort(np.argsort(-correlations, axis=0, kind="stable"), axis=0)
+    ranks = np.argsort(np.argsort(-np.abs(correlations), axis=0, kind="stable"), axis=0)
     always = np.ones(len(history.visitors), bool)
     return dict.fromkeys(usable, always) | dict(zip(names, ranks < KEYWORDS_KEPT, strict=True))
 
@@ -70,21 +66,21 @@ def is_chosen_by_month(history: History, usable: dict[str, np.ndarray]) -> dict[
 def _ranked_keywords(history: History, usable: dict[str, np.ndarray]) -> dict[str, float]:
     names, correlations = _running_correlations(history, usable)
     latest = zip(names, correlations[:, -1].tolist(), strict=True)
-    return dict(sorted(latest, key=lambda item: -item[1]))
+    return dict(sorted(latest, key=lambda item: -abs(item[1])))
 
 
 def _running_correlations(
     history: History, usable: dict[str, np.ndarray]
 ) -> tuple[list[str], np.ndarray]:
-    names = [name for name in usable if source_of(name) == "trends"]
-    counts = open_counts(history)
+    names = [name for name in usable if SignalKind.of(name) is SignalKind.TRENDS]
+    counts = history.open_counts
     if not names:
         return names, np.empty((0, len(counts)))
     searches = np.array([usable[name][: len(counts)] for name in names])
     if history.profile.keyword_ranking == "levels":
         given = np.array([history.signals[name][: len(counts)] for name in names])
         return names, _running_pearson(counts, np.where(np.isfinite(searches), given, np.nan))
-    logs = np.where(disrupted_months(history), np.nan, LogScale.of(counts).forward(counts))
+    logs = np.where(history.is_ordinary, LogScale.of(counts).forward(counts), np.nan)
     return names, _running_pearson(_adjusted_changes(logs), _adjusted_changes(searches))
 
 

@@ -1,12 +1,19 @@
 """All that a model may see of one destination."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import blake2b
-from typing import Literal
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+
+from models.history.months import Span
+
+ORDINARY_ERROR = 0.15  # in logs: the error of a month whose gap is about 40%
+
+UNKNOWN_ERROR = 1.0  # the error variance of a month that has no count to go by
 
 KeywordRanking = Literal["levels", "changes"]
 
@@ -29,7 +36,14 @@ class Profile:
 
     @property
     def holiday_countries(self) -> tuple[str, ...]:
-        return tuple(sorted({*self.holidays_of, *filter(None, [self.country])}))
+        return tuple(dict.fromkeys(filter(None, [self.country, *self.holidays_of])))
+
+
+class Panel(NamedTuple):
+    """What the project's other destinations showed on the same date."""
+
+    shocks: tuple[pd.Period, ...] = ()  # months in which most of them fell abruptly
+    season: tuple[float, ...] = ()  # of those that resemble a new site: logs, from January on
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +52,7 @@ class History:
 
     Arrays begin at `start` and have one value a month, NaN where it is unknown. `visitors` ends
     with the last count. Signals run on through the horizon, since they are often ahead of the
-    counts. They are named "cases", "text", "posts:<forum>", "trends:<keyword>",
-    "wikipedia:<article>" or "signal:<name>".
+    counts. `SignalKind` says how they are named.
     """
 
     profile: Profile
@@ -48,6 +61,11 @@ class History:
     horizon: int
     signals: dict[str, np.ndarray] = field(default_factory=dict)
     titles: dict[pd.Period, tuple[str, ...]] = field(default_factory=dict)  # of whole months
+    panel: Panel = field(default_factory=Panel)
+    blanks: tuple[pd.Period, ...] = ()  # unreported, and counted as 0 for being shut every year
+    # Set by the reading, in which each count becomes what it would be in an ordinary month today.
+    log_error_variance: np.ndarray | None = None  # of that estimate; 0 where the count stands
+    baseline: np.ndarray | None = None  # the reading's own quantiles of the usual path
 
     @cached_property
     def origin(self) -> pd.Period:
@@ -63,10 +81,59 @@ class History:
     def future(self) -> pd.PeriodIndex:
         return pd.period_range(self.origin + 1, periods=self.horizon)
 
+    @property
+    def error_variance(self) -> np.ndarray:
+        known = self.log_error_variance
+        return np.zeros(len(self.visitors)) if known is None else known
+
+    @property
+    def is_ordinary(self) -> np.ndarray:
+        """Whether each counted month stands much as it was counted."""
+        return (self.error_variance < ORDINARY_ERROR**2) & np.isfinite(self.visitors)
+
+    @property
+    def as_reported(self) -> np.ndarray:
+        return np.where(self.is_among(self.blanks)[: len(self.visitors)], np.nan, self.visitors)
+
+    @property
+    def open_counts(self) -> np.ndarray:
+        """The counts, unknown where the reading found none to go by."""
+        return np.where(self.error_variance < UNKNOWN_ERROR, self.visitors, np.nan)
+
+    @property
+    def counted_months(self) -> int:
+        return int(np.isfinite(self.open_counts).sum())
+
+    def is_among(self, months: Iterable[pd.Period]) -> np.ndarray:
+        """For each month, counted or to come."""
+        flags = np.zeros(len(self.visitors) + self.horizon, bool)
+        steps = [month.ordinal - self.start.ordinal for month in months]
+        flags[[step for step in steps if 0 <= step < len(flags)]] = True
+        return flags
+
+    def is_in(self, span: Span) -> np.ndarray:
+        """For each counted month."""
+        ordinals = self.start.ordinal + np.arange(len(self.visitors))
+        return (span[0].ordinal <= ordinals) & (ordinals <= span[1].ordinal)
+
+    def without_first(self, months: int) -> Self:
+        signals = {name: values[months:] for name, values in self.signals.items()}
+        return replace(
+            self, start=self.start + months, visitors=self.visitors[months:], signals=signals
+        )
+
     @cached_property
     def fingerprint(self) -> str:
-        described = (self.profile, self.start.ordinal, self.horizon, list(self.signals))
+        described = (
+            self.profile,
+            self.panel,
+            self.blanks,
+            self.start.ordinal,
+            self.horizon,
+            list(self.signals),
+        )
         digest = blake2b(repr((described, self.titles)).encode(), digest_size=16)
-        for values in (self.visitors, *self.signals.values()):
+        baseline = np.asarray(self.baseline, float)
+        for values in (self.visitors, self.error_variance, baseline, *self.signals.values()):
             digest.update(values.tobytes())
         return digest.hexdigest()

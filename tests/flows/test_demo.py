@@ -13,7 +13,7 @@ from tests.projects import AFTER_A_SECOND_RUN, published
 def test_every_model_is_fitted_and_backtested_for_the_city(demo):
     runs = published(demo, "from model_runs where destination = 'simulated_city'")
     fitted = set(runs.model[(runs.status == "fitted") & (runs.failed_fits == 0)])
-    assert fitted | {"chronos"} == {*MODELS, "forum_text"}  # its weights need a network
+    assert fitted == {*MODELS, "forum_text"}
     scores = published(demo, "from backtest_metrics where destination = 'simulated_city'")
     assert set(scores.model) == fitted - {"forum_text"} | {"ensemble"}
     assert scores.groupby("horizon_band").origins.nunique().max() == 1

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.backtest.plan import COSTLY_SAMPLE, make_plans
+from models.backtest.plan import make_plans
 from models.history.archive import Archive
 from models.history.snapshot import Profile
 from tests.models.made_up import seasonal_counts
@@ -21,14 +21,13 @@ def test_backtests_have_the_ragged_edge_of_the_live_run(lag):
     counts = versions_of("visitors", seasonal_counts(120), lag)
     archive = Archive(pd.concat([counts, versions_of("cases", np.ones(120))]), PROFILES, TODAY)
     [plan] = make_plans(archive, {"made_up": 24}, "full").values()
-    assert (len(plan.trials), len(plan.costly)) == (25, 7)
+    assert (len(plan.trials), sum(trial.is_full for trial in plan.trials)) == (25, 7)
     for trial in plan.trials:
         history = trial.history
         assert np.isfinite(history.signals["cases"]).sum() == len(history.visitors) + lag
         assert history.origin == pd.Period(trial.as_of, "M") - 1 - lag
-        tuning = plan.tuning_for(trial)
-        assert tuning.origin.month == 12
-        assert tuning.origin <= history.origin
+        if trial.is_full:
+            assert trial.tuning.origin == history.origin - history.origin.month % 12
 
 
 def test_a_date_beyond_the_archive_is_refused():
@@ -46,18 +45,12 @@ def test_a_past_snapshot_does_not_know_of_closures_still_to_come():
     assert archive.snapshot("made_up", TODAY, 12).profile.closed == closed
 
 
-def test_a_reported_closure_is_an_exception_only_if_it_does_not_recur():
+def test_a_closure_is_declared_by_its_source_or_the_settings_and_counts_zero():
     versions = versions_of("visitors", seasonal_counts(120))
-    is_shut = (versions.month.dt.month == 1) | (versions.month == "2018-07-01")
+    is_shut = versions.month == "2018-07-01"
     versions.loc[is_shut, ["value", "is_closed"]] = [0, True]
-    history = Archive(versions, PROFILES, TODAY).snapshot("made_up", TODAY, 12)
-    assert history.profile.closed == (pd.Period("2018-07", "M"),)
-
-
-def test_a_large_panel_backtests_costly_models_on_a_bounded_sample():
-    keys = [f"place_{number}" for number in range(30)]
-    versions = pd.concat(versions_of("visitors", np.ones(120)).assign(destination=k) for k in keys)
-    archive = Archive(versions, {key: Profile(key) for key in keys}, TODAY)
-    plans = make_plans(archive, dict.fromkeys(keys, 24), "full").values()
-    assert sum(len(plan.costly) > 1 for plan in plans) == COSTLY_SAMPLE
-    assert all(plan.live in plan.costly for plan in plans)
+    declared = pd.Period("2021-03", "M")
+    profiles = {"made_up": Profile("made_up", closed=(declared,))}
+    history = Archive(versions.drop([100, 110]), profiles, TODAY).snapshot("made_up", TODAY, 12)
+    assert history.profile.closed == (pd.Period("2018-07", "M"), declared)
+    np.testing.assert_array_equal(history.visitors[[100, 110]], [np.nan, 0])

@@ -5,7 +5,6 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from flows.demo.simulator import THEMES
 from models.backtest.fitting import Fitting
@@ -71,8 +70,10 @@ def world(is_future_changed):
 
 
 def forecasts_of_the_day(archive, lineup):
-    fitting = Fitting(make_plans(archive, {"made_up": 24}, "small"), Runner())
-    read_forums(fitting, {"made_up": ForumReader(budget="small")})
+    plans, runner = make_plans(archive, {"made_up": 24}, "small"), Runner()
+    fitting = Fitting(
+        read_forums(plans, {"made_up": ForumReader(budget="small")}, runner).plans, runner
+    )
     fitting.fit({name: {"made_up": model} for name, model in lineup.items()})
     [(trial, combination)] = [item for item in fitting.combine().items() if item[0].as_of == JUDGED]
     assert "trends:Madeup zeppelin" not in trial.history.signals
@@ -88,8 +89,6 @@ def leaks(make_lineup):
 def test_no_registered_model_sees_the_future():
     found = leaks(lambda _: {name: kind(budget="small") for name, kind in MODELS.items()})
     assert not any(found.values()), found
-    if set(MODELS) - set(found) == {"chronos"}:
-        pytest.skip("the others hold; Chronos-2's weights could not be had")
     assert set(found) == {*MODELS, "ensemble"}
 
 

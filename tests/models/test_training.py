@@ -89,6 +89,6 @@ def test_every_models_quantiles_come_out_ordered_and_not_negative():
 def test_a_rerun_fits_nothing_and_the_next_month_only_its_new_origin():
     first = Runner()
     lineup = {"naive": SeasonalNaive()}
-    assert train(lineup, first).runs["good", "naive"].fits == 25
+    assert train(lineup, first).runs["good", "naive"].fits == 49
     assert train(lineup, Runner(first.used)).runs["good", "naive"].fits == 0
     assert train(lineup, Runner(first.used), date(2022, 2, 15)).runs["good", "naive"].fits == 1

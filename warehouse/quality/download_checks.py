@@ -3,16 +3,17 @@
 All of a source's downloads are judged in one validation, since each costs a fifth of a second.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from warehouse.quality.measurements import NewDownload, examine, is_well_formed
+from warehouse.quality.measurements import LEAP, NewDownload, examine, is_well_formed
 
 ROWS_SHOWN = 5
+LIMITS = ("min_value", "max_value")
 EVERY_INDEX = {"result_format": "COMPLETE", "return_unexpected_index_query": False}
 
 
@@ -26,9 +27,6 @@ class Check(NamedTuple):
 def _within(column: str, low: float | None, high: float | None) -> tuple[str, dict[str, Any]]:
     return "ExpectColumnValuesToBeBetween", {"column": column, "min_value": low, "max_value": high}
 
-
-# A slipped digit is a factor of ten. Six leaves room for growth and noise on top of it.
-LEAP = 6
 
 SCHEMA = Check(
     "schema",
@@ -62,38 +60,62 @@ class Judgement:
     invalid_months: list[pd.Period]  # never to be used, even if the download is accepted
 
 
-def judge(candidates: Sequence[NewDownload]) -> list[Judgement]:
-    if not candidates:
+def judge(downloads: Sequence[NewDownload]) -> list[Judgement]:
+    if not downloads:
         return []
-    judgements = [Judgement([], {}, []) for _ in candidates]
-    shapes = pd.DataFrame({"is_well_formed": [is_well_formed(c.values) for c in candidates]})
+    judgements = [Judgement([], {}, []) for _ in downloads]
+    shapes = pd.DataFrame({"is_well_formed": [is_well_formed(c.values) for c in downloads]})
     [malformed] = _unexpected_rows(shapes, [SCHEMA])
     for index in malformed.index:
         judgements[index].failed[SCHEMA.name] = SCHEMA.complaint
-    readable = {i: c for i, c in enumerate(candidates) if i not in malformed.index}
+    readable = {i: c for i, c in enumerate(downloads) if i not in malformed.index}
     if not readable:
         return judgements
 
-    rows = pd.concat(
-        [examine(candidate).assign(download=i) for i, candidate in readable.items()],
-        ignore_index=True,
-    )
+    rows = _measured(readable)
     for index in readable:
         judgements[index].passed.append(SCHEMA.name)
     for check, unexpected in zip(ROW_CHECKS, _unexpected_rows(rows, ROW_CHECKS), strict=True):
         offences = dict(list(unexpected.groupby("download")))
-        # A symptom is left null where its check does not apply, and then the check is not listed.
+        # A measure is null where its check does not apply, and then the check is not listed.
         column = rows[check.arguments.get("column", "ordinal")]
         for index in rows.download[column.notna()].unique():
             if index not in offences:
                 judgements[index].passed.append(check.name)
                 continue
-            months = pd.PeriodIndex.from_ordinals(offences[index].ordinal, freq="M")
-            shown = _listed(months, offences[index].value)
-            judgements[index].failed[check.name] = f"{check.complaint}: {shown}"
+            judgements[index].failed[check.name] = _complaint(check, offences[index])
             if check.name in ("range", "duplicate_months"):
-                judgements[index].invalid_months.extend(months)
+                judgements[index].invalid_months.extend(_months_of(offences[index]))
     return judgements
+
+
+def complaints(downloads: Sequence[NewDownload]) -> list[list[str]]:
+    """What each well-formed download fails on, by the same limits.
+
+    This does without Great Expectations, whose import takes longer than a small forecast.
+    """
+    rows = _measured(dict(enumerate(downloads)))
+    found: list[list[str]] = [[] for _ in downloads]
+    for check in (check for check in ROW_CHECKS if "column" in check.arguments):
+        values, low, high = rows[check.arguments["column"]], *map(check.arguments.get, LIMITS)
+        for index, offences in rows[values.clip(low, high).ne(values) & values.notna()].groupby(
+            "download"
+        ):
+            found[index].append(_complaint(check, offences))
+    return found
+
+
+def _measured(downloads: Mapping[int, NewDownload]) -> pd.DataFrame:
+    tables = [examine(download).assign(download=index) for index, download in downloads.items()]
+    return pd.concat(tables, ignore_index=True)
+
+
+def _complaint(check: Check, offences: pd.DataFrame) -> str:
+    return f"{check.complaint}: {_listed(_months_of(offences), offences.value)}"
+
+
+def _months_of(rows: pd.DataFrame) -> pd.PeriodIndex:
+    return pd.PeriodIndex.from_ordinals(rows.ordinal, freq="M")
 
 
 def _listed(months: pd.PeriodIndex, values: pd.Series) -> str:

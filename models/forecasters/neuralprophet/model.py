@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from models.forecasters.log_series import Series, deviation
 from models.forecasters.neuralprophet.settings import ProphetSettings
+from models.history.features import SignalKind
 from models.history.snapshot import History
 from models.model import Explanation, Forecast
 
@@ -21,6 +22,8 @@ TREND_DAMPING = 0.95  # of the slope, each month; a judgement
 
 @dataclass(frozen=True)
 class NeuralProphet(ProphetSettings):
+    uses_signals: ClassVar[bool] = True
+
     def forecast(self, snapshot: Sequence[History]) -> list[Forecast]:
         return [self._forecast(Series.of(history)) for history in snapshot]
 
@@ -64,7 +67,7 @@ def _keywords(series: Series) -> pd.DataFrame:
     """Search interest, standardised and without its season. Row n leads into month n + 1."""
     columns = {}
     for name in series.signals:
-        if name.startswith("trends:"):
+        if SignalKind.of(name) is SignalKind.TRENDS:
             values = series.adjusted_signal(name)
             values[: series.counted][np.isnan(series.logs)] = np.nan
             values = pd.Series(values).interpolate(limit_direction="both")

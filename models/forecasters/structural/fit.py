@@ -1,4 +1,8 @@
-"""A history as level, season, calendar, shocks and noise, fitted as one Gaussian process."""
+"""The usual path as level, growth, season, calendar and noise, fitted as one Gaussian process.
+
+docs/models.md has the equations. The constants were chosen on the development series of
+docs/benchmarks.md.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -6,57 +10,61 @@ from functools import lru_cache
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from models.forecasters.structural.gaussian_process import Part, Posterior, condition
-from models.history.calendar_terms import calendar_terms
-from models.history.disruptions import disrupted_months, open_counts
-from models.history.scaling import RootScale, filled
+from models.forecasters.structural.gaussian_process import Part, Posterior, Regressors, condition
+from models.history.calendar_terms import calendar_terms, foreign_feast_terms
+from models.history.months import each_year, usual_season
+from models.history.scaling import RootScale
 from models.history.snapshot import History
 
 WINDOW = 144  # months; the cost grows with its cube, and older ones add nothing
-MIN_CALM_MONTHS = 24
 FIRST_YEAR = 12  # rows that only set the season, and hold no surprise
-UNREST_HALF_LIFE = 6  # months
+VOLATILITY_HALF_LIFE = 6  # months
 
 # Prior sizes, as shares of the variance of a month's surprise.
 SIZES = {
-    "level": 0.02,
-    "slope": 0.0004,
+    "level": 0.03,
+    "slope": 0.0008,
     "amplitude": 0.005,
     "month": 0.12,
     "season": 0.15,
     "spell": 0.08,
     "noise": 0.3,
-    "holiday": 0.01,
-    "weekend": 0.05,
 }
-CALENDAR_DOUBT = 1.5
-GROWTH, GROWTH_DOUBT = 0.0025, 0.001  # a month: tourism grows by about 3% a year
+SIZE_DEVIATION = 1.2
+GROWTH = 0.0025  # a month: tourism grows by about 3% a year
+GROWTH_LASTS = 30  # months' worth of growth beyond that, however far ahead
 LEAP_DAY = 0.8 / 29
 SLOPE_PERSISTENCE = 0.9
 SPELL_PERSISTENCE = 0.6
 SEASON_WIDTH = 1.25  # months that change together
 QUIET_MONTH_NOISE = 0.4  # how much noisier a month is for being quiet
+ESTIMATE_ERROR = 0.4
+ESTIMATE_CAP = 30
 
-SHOCK_PERSISTENCE = 0.9
-SHOCK_FADING, SHOCK_LASTING, SHOCK_NOISE = 0.3, 0.001, 0.01  # shares of its variance
+# The deviations of each kind of coefficient's three priors, and their chances. A feast's are for
+# one day, in deviations of a month's surprise.
+GROWTH_PRIOR = ((0.001, 0.004, 0.02), (0.7, 0.25, 0.05))
+FEAST_DEVIATIONS = (0.01, 0.12, 0.8)
+KEPT_FEAST, SHOULDER, FOREIGN_FEAST = (0.3, 0.6, 0.1), (0.8, 0.19, 0.01), (0.9, 0.08, 0.02)
+WEEKEND = ((0.05, 0.2, 0.5), (0.3, 0.5, 0.2))
 
 
 @dataclass(frozen=True, eq=False)
-class Structure:
+class StructuralFit:
     """Arrays over months begin with the window, `skipped` months into the history."""
 
     scale: RootScale
     skipped: int
     posterior: Posterior
-    residuals: np.ndarray  # of the known months, from the prior mean
+    residuals: np.ndarray  # of the counted months, from the prior mean
     prior_mean: np.ndarray  # of the months ahead
     calendar: np.ndarray  # its effect in the months ahead
-    is_calm: np.ndarray  # of the known months
+    is_ordinary: np.ndarray  # of the counted months
 
     @property
     def rows(self) -> np.ndarray:
-        """The known months, then those ahead, as steps from the history's start."""
-        return self.skipped + self.posterior.months
+        """The window's months, then those ahead, as steps from the history's start."""
+        return self.skipped + np.arange(len(self.posterior.factor))
 
     @property
     def response(self) -> np.ndarray:
@@ -72,14 +80,20 @@ class Structure:
         )
 
     @property
-    def unrest(self) -> float:
+    def recent_volatility(self) -> float:
         """How large the latest surprises have been, relative to all of them."""
-        sizes = np.abs(self.surprises(self.residuals))[FIRST_YEAR:][self.is_calm[FIRST_YEAR:]]
+        sizes = np.abs(self.surprises(self.residuals))[FIRST_YEAR:][self.is_ordinary[FIRST_YEAR:]]
         if not sizes.any():
             return 1.0
-        weights = 0.5 ** (np.arange(len(sizes))[::-1] / UNREST_HALF_LIFE)
+        weights = 0.5 ** (np.arange(len(sizes))[::-1] / VOLATILITY_HALF_LIFE)
         recent = weights @ sizes / sizes.mean()
-        return float((recent + UNREST_HALF_LIFE) / (weights.sum() + UNREST_HALF_LIFE))
+        return float((recent + VOLATILITY_HALF_LIFE) / (weights.sum() + VOLATILITY_HALF_LIFE))
+
+    def factors(self, surprises: np.ndarray) -> np.ndarray:
+        """How much these surprises ahead multiply each month. Large ones compound, as in logs."""
+        return np.exp(
+            self.response @ surprises / (1 + self.scale.POWER * self.centre).clip(min=0.1)
+        )
 
     def surprises(self, values: np.ndarray) -> np.ndarray:
         """The errors of forecasting each row from those before it, in deviations."""
@@ -87,63 +101,55 @@ class Structure:
         return solve_triangular(factor, values, lower=True, check_finite=False)
 
 
-def fit_structure(history: History) -> Structure:
-    counts = open_counts(history)
-    skipped = max(0, int(np.flatnonzero(np.isfinite(counts))[-1]) + 1 - WINDOW)
-    scale = RootScale.of(counts)
-    values = scale.forward(counts[skipped:])
-    length = len(values) + history.horizon
-    disrupted = disrupted_months(history)[skipped:]
-    calm = np.where(disrupted, np.nan, values)
-    if np.isfinite(calm).sum() < MIN_CALM_MONTHS:
-        calm = values
-    usual = filled(calm)
+def fit_structure(history: History) -> StructuralFit:
+    skipped = max(0, len(history.visitors) - WINDOW)
+    scale = RootScale.of(history.visitors)
+    values = scale.forward(history.visitors[skipped:])
+    counted, length = len(values), len(values) + history.horizon
+    is_ordinary = history.is_ordinary[skipped:]
 
-    season = _usual_season(usual, length)
+    season = each_year(
+        np.roll(np.nan_to_num(usual_season(values[-60:])), counted - len(values[-60:])), length
+    )
     noisiness = np.exp(-QUIET_MONTH_NOISE * season)
-    variance = _surprise_variance(calm)
-    days = calendar_terms(history.profile.holiday_countries, history.start + skipped, length)
-    leap_day = LEAP_DAY * days.pop("leap_day")
-    calendar = {
-        name: Part(
-            np.outer(noisiness * extra, noisiness * extra),
-            variance * SIZES.get(name, SIZES["holiday"]),
-            CALENDAR_DOUBT,
-        )
-        for name, extra in days.items()
-    }
+    variance = _surprise_variance(np.where(is_ordinary, values, np.nan))
     parts = {
-        name: Part(covariance, variance * SIZES[name])
+        name: Part(covariance, variance * SIZES[name], SIZE_DEVIATION)
         for name, covariance in _moving_parts(season, noisiness).items()
     }
-    steps = np.arange(length) - len(values)
-    fixed = _shapes(length)["fixed"] + np.outer(steps, steps) * GROWTH_DOUBT**2
-    if disrupted.any():
-        fixed += _shocks(np.nan_to_num(values - usual), disrupted, length)
+    errors = np.minimum(ESTIMATE_ERROR * history.error_variance[skipped:], ESTIMATE_CAP * variance)
+    fixed = _shapes(length)["fixed"] + np.diag(np.pad(errors, (0, history.horizon)))
 
-    prior_mean = np.nanmean(values) + GROWTH * steps + leap_day
-    residuals = values - prior_mean[: len(values)]
-    posterior = condition(residuals, fixed, parts | calendar)
-    effect = leap_day + sum(
-        posterior.sizes[name] * posterior.mean(part.covariance) for name, part in calendar.items()
+    when = history.profile.holiday_countries, history.start + skipped, length
+    days = calendar_terms(*when)
+    leap_day = LEAP_DAY * days.pop("leap_day")
+    steps = np.arange(length) - counted
+    growth = np.where(steps < 0, steps, GROWTH_LASTS * np.tanh(steps / GROWTH_LASTS))
+    regressors = _regressors(
+        growth, days, foreign_feast_terms(*when), noisiness * np.sqrt(variance)
     )
-    ahead = steps >= 0
-    return Structure(
-        scale,
-        skipped,
-        posterior,
-        residuals[posterior.known],
-        prior_mean[ahead],
-        effect[ahead],
-        ~disrupted[posterior.known],
+
+    prior_mean = values.mean() + GROWTH * steps + leap_day
+    residuals = values - prior_mean[:counted]
+    posterior = condition(residuals, fixed, parts, regressors)
+    calendar = leap_day + posterior.coefficients[1:] @ regressors.values[1:]
+    return StructuralFit(
+        scale, skipped, posterior, residuals, prior_mean[counted:], calendar[counted:], is_ordinary
     )
 
 
-def _usual_season(values: np.ndarray, length: int) -> np.ndarray:
-    months = np.arange(length) % 12
-    recent = months[: len(values)][-60:]
-    means = np.bincount(recent, values[-60:], 12) / np.bincount(recent, minlength=12).clip(min=1)
-    return (means - means.mean())[months]
+def _regressors(
+    growth: np.ndarray,
+    days: dict[str, np.ndarray],
+    foreign: dict[str, np.ndarray],
+    unit: np.ndarray,
+) -> Regressors:
+    """Growth first, then the calendar."""
+    rows = [(growth, *GROWTH_PRIOR), (unit * days.pop("weekend"), *WEEKEND)]
+    for name, extra in (days | foreign).items():
+        chances = FOREIGN_FEAST if name in foreign else SHOULDER if ":" in name else KEPT_FEAST
+        rows.append((unit * extra, FEAST_DEVIATIONS, chances))
+    return Regressors(*map(np.array, zip(*rows, strict=True)))
 
 
 def _surprise_variance(values: np.ndarray) -> float:
@@ -184,19 +190,3 @@ def _shapes(length: int) -> dict[str, np.ndarray]:
         "spell": (SPELL_PERSISTENCE**steps)[apart],
         "noise": np.eye(length),
     }
-
-
-def _shocks(departures: np.ndarray, disrupted: np.ndarray, length: int) -> np.ndarray:
-    """Room for the counts to leave their path in a disruption, and to drift back to it."""
-    moves = np.convolve(np.diff(departures, prepend=0) ** 2, [0.25, 0.5, 0.25], "same")
-    moves *= disrupted | np.append(False, disrupted[:-1])
-    ahead = np.arange(length - len(moves))
-    moves = np.append(moves, disrupted[-1] * moves[-3:].mean() * SHOCK_PERSISTENCE**ahead)
-    struck = np.flatnonzero(moves)
-    since = np.arange(length)[:, None] - struck
-    lasting = (since >= 0) * np.sqrt(moves[struck])
-    fading = lasting * SHOCK_PERSISTENCE ** since.clip(min=0)
-    noise = np.diag(np.pad(departures**2, (0, len(ahead))))
-    return (
-        SHOCK_FADING * fading @ fading.T + SHOCK_LASTING * lasting @ lasting.T + SHOCK_NOISE * noise
-    )

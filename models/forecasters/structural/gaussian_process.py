@@ -8,83 +8,90 @@ import numpy as np
 from scipy.linalg import cho_solve, cholesky, lapack
 
 NEWTON_STEPS = 3
-OUTLIER_DEVIATIONS = 2.65
+OUTLIER_DEVIATIONS = 2.65  # a month further than this from the others' prediction counts less
 JITTER = 1e-8
 
 
 class Part(NamedTuple):
     covariance: np.ndarray  # between all months, known or not
-    size: float  # the likeliest multiplier, before the data is seen
-    doubt: float = 1.2  # the prior deviation of the multiplier's logarithm
+    size: float  # the prior median of its multiplier
+    log_deviation: float = 1.2  # of the multiplier's prior
+
+
+class Regressors(NamedTuple):
+    """Each coefficient's prior is a mixture of normal distributions around zero."""
+
+    values: np.ndarray  # by regressor and month
+    deviations: np.ndarray  # by regressor and component
+    chances: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
     sizes: dict[str, float]
-    known: np.ndarray  # the months that have a value
-    months: np.ndarray  # those, then the months ahead
-    factor: np.ndarray  # the lower Cholesky factor of their covariance
-    weights: np.ndarray  # of the known months in any conditional mean
-
-    def mean(self, covariance: np.ndarray) -> np.ndarray:
-        """The expected path, in all months, of a part with this covariance."""
-        return covariance[:, self.known] @ self.weights
+    coefficients: np.ndarray  # the regressors' means
+    covariance: np.ndarray  # the prior's, between all months, with the sizes found
+    factor: np.ndarray  # its lower Cholesky factor
 
 
-def condition(values: np.ndarray, fixed: np.ndarray, parts: Mapping[str, Part]) -> Posterior:
-    """Find the parts' likeliest sizes, and condition on the values, which have mean zero.
+def condition(
+    values: np.ndarray, fixed: np.ndarray, parts: Mapping[str, Part], regressors: Regressors
+) -> Posterior:
+    """Find the likeliest sizes of the parts and the regressors, given values with mean zero.
 
     The covariances run on past the values, through the months to forecast.
     """
-    known = np.flatnonzero(np.isfinite(values))
+    known, columns = len(values), regressors.values
     stack = np.array([part.covariance for part in parts.values()])
+    past = np.ascontiguousarray(stack[:, :known, :known])
+    flat = past.reshape(len(parts), -1)
     prior = np.log([part.size for part in parts.values()])
-    precision = np.array([part.doubt**-2 for part in parts.values()])
-    log_sizes, excess = _fit(
-        values[known], _among(fixed, known), _among(stack, known), prior, precision
-    )
-
-    sizes = np.exp(log_sizes)
-    months = np.append(known, np.arange(len(values), len(fixed)))
-    covariance = _among(fixed + np.tensordot(sizes, stack, 1), months)
-    covariance += np.diag(np.append(excess, np.zeros(len(months) - len(known))) + JITTER)
-    factor = cholesky(covariance, lower=True, check_finite=False)
-    weights = cho_solve((factor[: len(known), : len(known)], True), values[known])
-    return Posterior(dict(zip(parts, sizes, strict=True)), known, months, factor, weights)
-
-
-def _fit(
-    values: np.ndarray,
-    fixed: np.ndarray,
-    stack: np.ndarray,
-    prior: np.ndarray,
-    precision: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Log sizes by damped average-information steps, and the extra variance of each outlier."""
-    flat = stack.reshape(len(stack), -1)
-    log_sizes, excess = prior, np.zeros(len(values))
+    precision = np.array([part.log_deviation**-2 for part in parts.values()])
+    log_sizes, excess = prior, np.zeros(known)
+    variances = np.exp((regressors.chances * np.log(regressors.deviations**2)).sum(axis=1))
     for _ in range(NEWTON_STEPS):
         sizes = np.exp(log_sizes)
-        inverse = _inverse(fixed + (sizes @ flat).reshape(fixed.shape) + np.diag(excess + JITTER))
+        covariance = fixed[:known, :known] + (sizes @ flat).reshape(known, known)
+        covariance += columns[:, :known].T * variances @ columns[:, :known]
+        inverse = _inverse(covariance + np.diag(excess + JITTER))
         weights = inverse @ values
-        paths = sizes[:, None] * (stack @ weights)
+
+        # A damped average-information step.
+        paths = sizes[:, None] * (past @ weights)
         gradient = (paths @ weights - sizes * (flat @ inverse.ravel())) / 2
         curvature = paths @ inverse @ paths.T / 2 + np.diag(precision + 0.5)
         step = np.linalg.solve(curvature, gradient - precision * (log_sizes - prior))
         log_sizes = log_sizes + step.clip(-1, 1)
+        variances = _regressor_variances(regressors, variances, inverse, weights)
 
         left_out_variance = 1 / inverse.diagonal()
         left_out_error = weights * left_out_variance
         excess = (excess + (left_out_error / OUTLIER_DEVIATIONS) ** 2 - left_out_variance).clip(0)
-    return log_sizes, excess
+
+    sizes = np.exp(log_sizes)
+    covariance = fixed + np.tensordot(sizes, stack, 1) + columns.T * variances @ columns
+    covariance += np.diag(np.pad(excess, (0, len(fixed) - known)) + JITTER)
+    factor = cholesky(covariance, lower=True, check_finite=False)
+    weights = cho_solve((factor[:known, :known], True), values, check_finite=False)
+    coefficients = variances * (columns[:, :known] @ weights)
+    return Posterior(dict(zip(parts, sizes, strict=True)), coefficients, covariance, factor)
+
+
+def _regressor_variances(
+    regressors: Regressors, variances: np.ndarray, inverse: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """For each, the variance of a normal prior that would shrink it as its mixture does."""
+    columns = regressors.values[:, : len(weights)]
+    information = ((columns @ inverse) * columns).sum(axis=1)
+    unshrunk = 1 / (1 - variances * information).clip(min=1e-6)
+    information, score = (information * unshrunk)[:, None], (columns @ weights * unshrunk)[:, None]
+    ratios = regressors.deviations**2 * information
+    evidence = (score**2 * regressors.deviations**2 / (1 + ratios) - np.log1p(ratios)) / 2
+    odds = regressors.chances * np.exp(evidence - evidence.max(axis=1, keepdims=True))
+    kept = odds / (1 + ratios)
+    return (kept * regressors.deviations**2).sum(axis=1) / kept.sum(axis=1)
 
 
 def _inverse(covariance: np.ndarray) -> np.ndarray:
     lower, _ = lapack.dpotri(cholesky(covariance, lower=True, check_finite=False), lower=True)
     return lower + lower.T - np.diag(lower.diagonal())
-
-
-def _among(covariance: np.ndarray, months: np.ndarray) -> np.ndarray:
-    if months[-1] == len(months) - 1:  # a slice is several times faster
-        return covariance[..., : len(months), : len(months)].copy()
-    return covariance.take(months, axis=-1).take(months, axis=-2)

@@ -8,14 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.forecasters.structural.fit import FIRST_YEAR, Structure
+from models.forecasters.structural.fit import FIRST_YEAR, StructuralFit
+from models.history.features import SignalKind, source_of
 from models.history.scaling import filled
-from models.history.signals import is_chosen_by_month, source_of, usable_signals
+from models.history.signals import is_chosen_by_month, usable_signals
 from models.history.snapshot import History
 
+# All are judgements, checked on the nowcast suite of docs/benchmarks.md.
 RIDGE = 30.0  # months of evidence that a signal says nothing
 LARGEST_SURPRISE = 3.0  # deviations
-LUCK = 1.0  # standard errors by which a source's record is marked down
+LUCK = 1.0  # standard errors by which a source's score is marked down
 LARGEST_WEIGHT = 1.5
 MOST_EXPLAINED = 0.8  # of a month's variance
 
@@ -25,7 +27,7 @@ class Nowcast:
     """Arrays are over the months ahead, in deviations of a month's surprise."""
 
     surprises: np.ndarray
-    doubt: np.ndarray  # what is left of each
+    deviations: np.ndarray  # of what is still unknown of each
     sources: tuple[str, ...]  # those that earned a weight
 
 
@@ -53,25 +55,25 @@ class SourceSurprises:
         return (self.surprises * self.is_chosen).any(axis=1)
 
 
-def nowcast(history: History, structure: Structure) -> Nowcast:
-    """The source with the best record speaks first; each other may explain only what is left."""
+def nowcast(history: History, structure: StructuralFit) -> Nowcast:
+    """Apply the sources in order of their past accuracy, each to what the others left."""
     target = count_surprises(structure)
     known, sources = len(target), signal_sources(history, structure)
-    surprises, doubt, earners = np.zeros(history.horizon), np.ones(history.horizon), []
-    records = {name: _record(s.predict(target)[:known], target) for name, s in sources.items()}
-    for name in sorted(sources, key=lambda name: -records[name]):
+    surprises, deviations, used = np.zeros(history.horizon), np.ones(history.horizon), []
+    scores = {name: _t_score(s.predict(target)[:known], target) for name, s in sources.items()}
+    for name in sorted(sources, key=lambda name: -scores[name]):
         predicted = sources[name].predict(target)
         if weight := earned_weight(predicted[:known], target):
             left = target - weight * predicted[:known]
             unexplained = np.clip((left @ left) / (target @ target), 1 - MOST_EXPLAINED, 1)
             surprises += weight * predicted[known:]
-            doubt[sources[name].is_known[known:]] *= np.sqrt(unexplained)
+            deviations[sources[name].is_known[known:]] *= np.sqrt(unexplained)
             target = left
-            earners.append(name)
-    return Nowcast(surprises, doubt, tuple(earners))
+            used.append(name)
+    return Nowcast(surprises, deviations, tuple(used))
 
 
-def count_surprises(structure: Structure) -> np.ndarray:
+def count_surprises(structure: StructuralFit) -> np.ndarray:
     surprises = structure.surprises(structure.residuals)
     return surprises.clip(-LARGEST_SURPRISE, LARGEST_SURPRISE)
 
@@ -81,16 +83,16 @@ def earned_weight(predicted: np.ndarray, target: np.ndarray) -> float:
     if not size:
         return 0.0
     return float(
-        np.clip((_record(predicted, target) - LUCK) * target.std() / size, 0, LARGEST_WEIGHT)
+        np.clip((_t_score(predicted, target) - LUCK) * target.std() / size, 0, LARGEST_WEIGHT)
     )
 
 
-def _record(predicted: np.ndarray, target: np.ndarray) -> float:
+def _t_score(predicted: np.ndarray, target: np.ndarray) -> float:
     """By how many standard errors the predictions have gone with the target."""
     return float(predicted @ target / (np.linalg.norm(predicted) * target.std() + 1e-12))
 
 
-def signal_sources(history: History, structure: Structure) -> dict[str, SourceSurprises]:
+def signal_sources(history: History, structure: StructuralFit) -> dict[str, SourceSurprises]:
     usable = usable_signals(history)
     is_chosen = is_chosen_by_month(history, usable)
     rows, known = structure.rows, len(structure.residuals)
@@ -110,7 +112,7 @@ def signal_sources(history: History, structure: Structure) -> dict[str, SourceSu
         surprises *= is_known
         variance = (surprises[:known] ** 2).sum(axis=0) / is_known[:known].sum(axis=0).clip(min=1)
         surprises *= np.where(variance > 0, (variance + 1e-12) ** -0.5, 0)
-        if not source.startswith("signal:"):  # a planned cut in seats is no outlier
+        if SignalKind.of(source) is not SignalKind.OWN:  # a planned cut in seats is no outlier
             surprises = surprises.clip(-LARGEST_SURPRISE, LARGEST_SURPRISE)
         chosen = np.column_stack([is_chosen[name][last_counted] for name in names] * len(delays))
         sources[source] = SourceSurprises(surprises, chosen)

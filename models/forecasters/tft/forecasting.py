@@ -11,7 +11,6 @@ from models.forecasters.tft.candidate import Candidate
 from models.forecasters.tft.network import Network
 from models.forecasters.tft.population import predict, train
 from models.forecasters.tft.windows import MAX_REACH, Framing, Windows
-from models.history.disruptions import open_counts
 from models.history.scaling import LogScale
 from models.history.snapshot import History
 from models.model import Explanation, Forecast
@@ -33,7 +32,7 @@ class Holdout:
 
     @classmethod
     def of(cls, history: History, time_steps: int) -> Self:
-        counted = np.flatnonzero(np.isfinite(open_counts(history)))
+        counted = np.flatnonzero(np.isfinite(history.open_counts))
         held_out = max(VALIDATION_MONTHS, min(history.horizon, MAX_REACH))
         framing = Framing.of(history, trained=counted[-held_out])
         origins = np.arange(framing.trained - 1, counted[-1])

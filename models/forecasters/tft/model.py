@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self, get_args
+from typing import Any, ClassVar, NamedTuple, Self, get_args
 
 from models.forecasters.tft.candidate import GENES, Candidate
 from models.forecasters.tft.evolution import MIN_POPULATION, Search, evolve
-from models.history.disruptions import open_counts
 from models.history.snapshot import History
 from models.model import Forecast, Model
 
@@ -47,6 +46,10 @@ class Tft(Model):
     seeds: int | None = None  # networks averaged in a forecast
     seed: int = 0
 
+    # Signals tell most in a disruption, so it learns from the disruptions too.
+    takes_raw_counts: ClassVar[bool] = True
+    uses_signals: ClassVar[bool] = True
+
     def __post_init__(self) -> None:
         if self.search not in get_args(Search):
             raise ValueError(f"the TFT's search is {self.search!r}; use one of {get_args(Search)}")
@@ -54,9 +57,6 @@ class Tft(Model):
             low, high = LIMITS[name]
             if not low <= value <= high:
                 raise ValueError(f"the TFT's {name} is {value}; set it between {low} and {high}")
-
-    def objection(self, history: History) -> str | None:
-        return super().objection(replace(history, visitors=open_counts(history)))
 
     def tune(self, history: History) -> Self:
         from models.forecasters.tft.forecasting import Holdout

@@ -5,24 +5,25 @@ series is put on a log scale, cleared of its usual season, and read as departure
 level. The network forecasts the departures to come.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import compress
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from models.history.disruptions import disrupted_months, open_counts
-from models.history.scaling import LogScale, filled
+from models.history.months import usual_season
+from models.history.scaling import LogScale
 from models.history.signals import chosen_signals
 from models.history.snapshot import History
 
 CALENDAR = ("year", "month", "time index", "relative time index")
+# All are judgements.
 MAX_REACH = 12  # months forecast in one pass
 SMOOTHINGS = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
 SETTLING_MONTHS = 3  # before a level is worth forecasting from
 MIN_CALM_WINDOWS = 24
-SEASON_MEMORY = 0.75  # the weight of a year beside the next
+SEASON_YEARS = 7
 SMALLEST_SPREAD = 1e-3
 # At full strength, the network tells windows apart by their dates and learns them by heart.
 DATE_STRENGTH = 0.2
@@ -56,7 +57,7 @@ class Framing:
 
     @classmethod
     def of(cls, history: History, trained: int) -> Self:
-        counts = open_counts(history)
+        counts = history.open_counts
         scale = LogScale.of(counts[:trained])
         visitors = np.append(scale.forward(counts), np.full(history.horizon, np.nan))
         signals = {
@@ -66,7 +67,9 @@ class Framing:
         }
         logs = np.array([visitors, *signals.values()])
         ends = [np.flatnonzero(np.isfinite(values))[-1] + 1 for values in signals.values()]
-        seasons = np.array([_season(row[:trained]) for row in logs])
+        calm = np.where(history.is_ordinary[:trained], logs[:, :trained], np.nan)
+        calm[:, : -12 * SEASON_YEARS] = np.nan
+        seasons = np.nan_to_num([usual_season(row) for row in calm])
         reach = min(history.horizon, MAX_REACH)
         adjusted = visitors[:trained] - np.resize(seasons[0], trained)
         return cls(
@@ -76,7 +79,7 @@ class Framing:
             first_month=history.start.month - 1,
             reach=reach,
             trained=trained,
-            is_disrupted=disrupted_months(replace(history, visitors=history.visitors[:trained])),
+            is_disrupted=~history.is_ordinary[:trained],
             scale=scale,
             seasons=seasons,
             smoothing=min(SMOOTHINGS, key=lambda rate: _recent_error(adjusted, rate, reach)),
@@ -167,22 +170,3 @@ def _deviation(errors: np.ndarray) -> float:
     """A standard deviation from absolute errors, unmoved by a few wild ones."""
     errors = errors[np.isfinite(errors)]
     return max(1.48 * float(np.median(errors)) if len(errors) else 0, SMALLEST_SPREAD)
-
-
-def _season(logs: np.ndarray) -> np.ndarray:
-    """Each month's usual excess over the year around it. Recent and calm years count the most."""
-    if np.isfinite(logs).sum() < 24:
-        return np.zeros(12)
-    trend = pd.Series(filled(logs)).rolling(12, center=True).mean().rolling(2).mean().shift(-1)
-    excess = logs - trend.bfill().ffill().to_numpy()
-    years = np.pad(excess, (0, -len(logs) % 12), constant_values=np.nan).reshape(-1, 12)
-    years = np.ma.masked_invalid(years)
-    recency = SEASON_MEMORY ** np.arange(len(years))[::-1, None]
-    season = np.ma.median(years, axis=0).filled(0)
-    for _ in range(2):
-        misfit = pd.Series(((years - season) ** 2).filled(np.nan).ravel())
-        roughness = misfit.rolling(7, center=True, min_periods=1).mean()
-        roughness += roughness.median() + SMALLEST_SPREAD**2
-        weights = np.nan_to_num(recency / roughness.to_numpy().reshape(-1, 12))
-        season = np.ma.average(years, axis=0, weights=weights).filled(0)
-    return season
