@@ -13,6 +13,7 @@ from models.quantiles import COLUMNS, MEDIAN
 # In logs: how far a year's total may lie beyond every yardstick, and how that grows each year.
 TOLERANCE, YEARLY_TOLERANCE = 0.2, 0.1
 MONTH_TOLERANCE = 3.0  # times the reading's own range, for any one month
+ELASTICITY = 1.5  # how much further than a signal the counts may move
 LOW, HIGH = COLUMNS.index("q05"), COLUMNS.index("q95")
 
 
@@ -28,7 +29,7 @@ class Yardsticks:
         totals = np.array([self._totals(p * reading.outlook.factors[:, MEDIAN]) for p in plain])
         reach = np.exp(TOLERANCE + YEARLY_TOLERANCE * np.unique(self.years))
         # A doubt of the reading's own, or a signal that has moved, is a known cause.
-        self.causes = _signal_moves(history, self.years)
+        self.causes = _signal_moves(history, self.years) ** ELASTICITY
         doubts = reading.outlook.usual_quantiles[:, [MEDIAN]] * reading.outlook.factors
         low, high = self._totals(doubts[:, 2]), self._totals(doubts[:, -3])
         self.lowest = np.minimum(totals.min(axis=0), low) / reach / self.causes

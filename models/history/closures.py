@@ -13,10 +13,10 @@ from models.history.snapshot import History
 
 LONG_CLOSURE = 12  # months; it is no season, however often it covers the same month
 # The chance that a calendar month is shut every year at first, begins to be, and ceases to be.
-SHUT_AT_FIRST, SHUTS, REOPENS = 0.05, 0.002, 0.02
+SHUT_AT_FIRST, SHUTS, REOPENS = 0.05, 0.001, 0.02
 # The chance that a month of the open season is empty all the same.
 EMPTY_BY_ACCIDENT = 0.01
-EMPTY_IN_PANDEMIC = 0.5
+EMPTY_WHEN_DECLARED, EMPTY_IN_PANDEMIC = 0.03, 0.5
 LONE_BLANK, BLANK_IN_A_RUN = 0.3, 0.04
 FEWEST_ACCIDENTS = 3  # separate runs of zeros, beyond which they are a habit of the site
 # A run of this many final zeros is as likely a closure as a slip or a placeholder.
@@ -93,7 +93,12 @@ def read_closures(history: History) -> Closures:
 
 def _chance_if_open(history: History, is_zero: np.ndarray, accident_rate: float) -> np.ndarray:
     """Of each month's being empty, had it been in the open season."""
-    zero = np.where(history.is_in(PANDEMIC), EMPTY_IN_PANDEMIC, EMPTY_BY_ACCIDENT)
+    is_declared = history.is_among(history.profile.closed)[: len(is_zero)]
+    zero = np.select(
+        [history.is_in(PANDEMIC), is_declared],
+        [EMPTY_IN_PANDEMIC, EMPTY_WHEN_DECLARED],
+        EMPTY_BY_ACCIDENT,
+    )
     is_blank = np.isnan(history.as_reported)
     blank = np.where(run_lengths(is_blank | is_zero) > 1, BLANK_IN_A_RUN, LONE_BLANK)
     # One year's seasonal zeros would look like accidents, so the first guess is taken from all.

@@ -48,7 +48,8 @@ def find_episodes(
         *_departures(history, closures, explanations),
         *_steps(history, explanations),
     ]
-    return sorted(found, key=lambda episode: episode.first_month)
+    likely = [e for e in found if e.probability >= 0.5 or e.is_declared]
+    return sorted(likely, key=lambda episode: episode.first_month)
 
 
 def in_words(change: float) -> str:

@@ -236,7 +236,7 @@ def _predict(
     """By regime: the surprise, and its variance without events."""
     usual, moving = [LEVEL, SPELL, season], [STEPPED, GAP]
     spread = covariance[usual].sum(axis=0)
-    carried = np.sum(_moved(*np.eye(2)[..., None], np.arange(len(Regime))), axis=0).T
+    carried = np.sum(_moved(np.eye(2, 1), np.eye(2, 1, -1), np.arange(len(Regime))), axis=0).T
     surprises = np.nan_to_num(logs - state[usual].sum(axis=0)) - carried @ state[moving]
     among = np.einsum("ri,rj,ijn->rn", carried, carried, covariance[STEPPED:SEASON, STEPPED:SEASON])
     variances = spread[usual].sum(axis=0) + NOISE_SHARE * relative
