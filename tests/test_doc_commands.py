@@ -38,7 +38,7 @@ SERVICES = {
     "dask worker": "Registered to",
 }
 SLOW = re.compile(r"\b(highseason (run|serve|demo|forecast)|prefect|dask)\b")
-NOT_SHELL = {"toml", "sql", "python", "ini", "text", "math", "yaml", "json", "csv", "mermaid"}
+NOT_SHELL = {"toml", "sql", "python", "r", "ini", "text", "math", "yaml", "json", "csv", "mermaid"}
 PAGES = ["README.md", *sorted(str(page.relative_to(ROOT)) for page in ROOT.glob("docs/*.md"))]
 
 
