@@ -105,6 +105,10 @@ unit_tests:
         format: csv
         rows: |
           run_id,destination,month,visitors,model_forecast,event_factor,is_forecast
+          1,a,2022-02-01,100,,,false
+          2,a,2022-02-01,100,,,false
+          1,a,2023-02-01,100,,,false
+          2,a,2023-02-01,107,,,false
           1,a,2024-01-01,100,,,false
           1,a,2024-02-01,100,100,1,true
           1,a,2024-03-01,150,100,1.5,true
@@ -117,6 +121,10 @@ unit_tests:
       format: csv
       rows: |
         year,cause,change
+        2023,new_counts,0
+        2023,revised_counts,7
+        2023,events,0
+        2023,outlook,0
         2024,new_counts,20
         2024,revised_counts,1
         2024,events,-55

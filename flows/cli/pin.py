@@ -8,7 +8,7 @@ from warehouse.published import open_published
 from warehouse.store import pins
 from warehouse.store.database import one, open_store
 
-NEXT = "The tables show it from the next run, or at once with `highseason run --stage publish`."
+NEXT = "The tables will show that from the next run."
 
 
 def pin(options: Namespace) -> None:

@@ -18,8 +18,8 @@ from warehouse.settings.schema import Settings
 
 Table = tuple[str, pd.DataFrame]  # the name of a table of the store, and some of its rows
 
-# Revisions compare periods that were open at either origin. The second year allows for retractions.
-COUNTED_MONTHS_KEPT = 24
+# Revisions look two years back from the earlier of two origins. A third allows for retractions.
+COUNTED_MONTHS_KEPT = 36
 
 
 class PlanningRows:
@@ -118,8 +118,8 @@ class PlanningRows:
                 yield {
                     "destination": key,
                     "event": event.key,
-                    "first_month": event.months[0].start_time.date(),
-                    "last_month": None if event.is_lasting else event.months[-1].start_time.date(),
+                    "first_month": _first_day(event.months[0]),
+                    "last_month": None if event.is_lasting else _first_day(event.months[-1]),
                     "change": event.change,
                     "visitors": event.visitors,
                     "is_learned": declared.change is None and declared.visitors is None,
@@ -128,9 +128,14 @@ class PlanningRows:
                 }
 
     def _event_notes(self) -> Iterator[tuple[str, str]]:
+        today = self.archive.today
+        for event in self.archive.events:
+            if event.known_on(today) != event:
+                note = f"event {event.key} is not yet known on {today}; if it was, set `known_from`"
+                yield from ((key, note) for key in event.destinations if key in self.forecasts)
         for key, forecast in self.forecasts.items():
             sized, end = {event.key for event in forecast.events}, self.outlooks[key].end
-            for event in self.archive.events_on(key, self.archive.today):
+            for event in self.archive.events_on(key, today):
                 if event.months[0] > end:
                     yield (
                         key,
@@ -148,6 +153,10 @@ class PlanningRows:
                         key,
                         f"its target for {period} {year} is not forecast yet; raise `years_ahead`",
                     )
+
+
+def _first_day(month: pd.Period) -> date:
+    return date(month.year, month.month, 1)
 
 
 def _notes(kind: str, notes: list[tuple[str, str]]) -> Table:

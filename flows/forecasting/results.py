@@ -23,7 +23,7 @@ from models.planning.adjustment import Adjusted
 from models.planning.backtests import group_backtests, with_known_events
 from models.planning.scenarios import run_scenario
 from models.planning.shared_error import common_share
-from models.planning.totals import Outlook, counts_of
+from models.planning.totals import Outlook
 from models.quantiles import COLUMNS, MEDIAN
 from models.text.reading import Reading
 from warehouse.quality import gate
@@ -105,7 +105,7 @@ class Results:
         """The gate judges the models' forecast. An event is a person's own decision."""
         key, quantiles = history.profile.key, quantiles[:promised]
         medians = pd.Series(quantiles[:, MEDIAN], history.future[: len(quantiles)])
-        counts = pd.Series(counts_of(history), history.months[: len(history.visitors)])
+        counts = pd.Series(history.visitors, history.months[: len(history.visitors)])
         self._recent_visitors[key] = gate.recent_visitors(counts)
         fault = gate.fault(key, quantiles, promised, medians, counts, self.standings.get(key))
         check = {"tool": "gate", "check_name": "fit_to_publish", "subject": "forecast"}

@@ -46,40 +46,43 @@ def group_backtests(
     combinations: Mapping[Trial, Combination],
     archive: Archive,
 ) -> list[pd.DataFrame]:
-    """Each group's total on the days when its slowest member was backtested."""
+    """Each group's total on the days when its slowest member's ensemble was backtested.
+
+    Each member brings its latest forecast of that day or before.
+    """
+    combined = {key: [t for t in plan.trials if t in combinations] for key, plan in plans.items()}
     slowest = {
-        key: min((plans[member] for member in members), key=lambda plan: plan.live.history.origin)
+        key: min(members, key=lambda member: plans[member].live.history.origin)
         for key, members in groups.items()
     }
-    dates = {key: {trial.as_of for trial in plan.trials[:-1]} for key, plan in slowest.items()}
+    dates = {key: {t.as_of for t in combined[member][:-1]} for key, member in slowest.items()}
+    last_counted = max(plan.live.history.origin for plan in plans.values())
     tables, done = [], set()
     for as_of in sorted(set().union(*dates.values())):
         due = {key: members for key, members in groups.items() if as_of in dates[key]}
         share = common_share(plans, combinations, as_of)
-        outlooks = {
-            key: Adjusted.on(archive, key, trial.as_of, combinations[trial].quantiles).outlook(
-                share, BACKTEST_PATHS
-            )
-            for key in set().union(*due.values())
-            if (trial := _latest(plans[key], as_of)) and trial in combinations
-        }
+        outlooks = {}
+        for key in set().union(*due.values()):
+            if trial := next((t for t in reversed(combined[key]) if t.as_of <= as_of), None):
+                counted = max(last_counted.ordinal - trial.history.origin.ordinal, 1)
+                forecast = Adjusted.on(
+                    archive, key, trial.as_of, combinations[trial].quantiles[:counted]
+                )
+                outlooks[key] = forecast.outlook(share, BACKTEST_PATHS)
         for key, members in due.items():
             if not outlooks.keys() >= set(members):
                 continue
             total = Outlook.total([outlooks[member] for member in members])
             if (key, total.origin) not in done:
                 done.add((key, total.origin))
-                tables.append(_rows(key, total, as_of, slowest[key].live.history.origin))
+                tables.append(_rows(key, total, as_of, plans[slowest[key]].live.history.origin))
     return tables
-
-
-def _latest(plan: BacktestPlan, as_of: date) -> Trial | None:
-    return next((trial for trial in reversed(plan.trials) if trial.as_of <= as_of), None)
 
 
 def _rows(key: str, total: Outlook, as_of: date, last_counted: pd.Period) -> pd.DataFrame:
     counted = total.monthly_quantiles()[: last_counted.ordinal - total.origin.ordinal]
     counts = total.counts[total.complete_from :].to_numpy()
-    scale = seasonal_error(History(Profile(key), total.complete_from, counts, 0))
+    history = History(Profile(key), total.complete_from, counts, 0)
+    scale = seasonal_error(history) if len(counts) else np.nan
     rows = month_rows(key, total.origin, counted)
     return rows.assign(model=ENSEMBLE, as_of=np.datetime64(as_of, "s"), seasonal_error=scale)

@@ -10,8 +10,7 @@ from models.backtest.ensemble import Combination
 from models.backtest.plan import BacktestPlan, Trial
 from models.quantiles import NORMAL_SCORES
 
-# Chosen on the coverage of groups' totals in the real suites; see docs/planning.md.
-PRIOR_SHARE = 0.25
+PRIOR_SHARE = 0.25  # about the mean of the real suites. The rest are judgements
 PRIOR_MONTHS = 24  # so many months of backtests count as much as the prior
 MONTHS_AHEAD = 12
 LARGEST_SCORE = 3.0  # so that one closure does not decide it

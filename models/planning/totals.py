@@ -37,7 +37,7 @@ class Outlook:
 
     @classmethod
     def of(cls, history: History, medians: np.ndarray, paths: np.ndarray) -> Self:
-        return cls(history.start, np.append(counts_of(history), medians), paths, history.start)
+        return cls(history.start, np.append(history.visitors, medians), paths, history.start)
 
     @classmethod
     def total(cls, members: Sequence[Self]) -> Self:
@@ -134,21 +134,6 @@ class Outlook:
         months = period.ordinals(year)
         is_whole = self.complete_from.ordinal <= months[0] and months[-1] <= self.end.ordinal
         return self.line_at(months).sum() if is_whole else np.nan
-
-
-def counts_of(history: History) -> np.ndarray:
-    """The counts, with zero for a gap in which the site was closed.
-
-    A seasonal site often lists only its open months. Two years of that show which they are.
-    """
-    is_gap = np.isnan(history.visitors)
-    if not is_gap.any():
-        return history.visitors
-    ordinals = history.start.ordinal + np.arange(len(is_gap))
-    gaps, months = (np.bincount(ordinals % 12, w, 12) for w in (is_gap, np.ones(len(is_gap))))
-    is_never_counted = ((gaps == months) & (gaps >= 2))[ordinals % 12]
-    is_declared = np.isin(ordinals, [month.ordinal for month in history.profile.closed])
-    return np.where(is_gap & (is_never_counted | is_declared), 0, history.visitors)
 
 
 def _quantiles(medians: np.ndarray, paths: np.ndarray) -> np.ndarray:

@@ -112,7 +112,9 @@ def test_a_replay_sees_nothing_declared_or_revised_later_and_says_so(tmp_path, t
     table.loc[table.month == "2023-10", "visitors"] += 100
     table.to_csv(tmp_path / "counts.csv", index=False)
     assert highseason(project, "run", "--as-of", "2023-12-10") == 0
-    assert "so the replay does not see it" in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert "so the replay does not see it" in said
+    assert "event late is not yet known on 2023-12-10" in said
     forecasts = published(project, "from forecasts").set_index("month")
     ratios = (forecasts.forecast / forecasts.model_forecast)["2024-02":"2024-05"]
     assert list(ratios) == pytest.approx([1, 1, 1.5, 1])

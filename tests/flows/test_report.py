@@ -2,6 +2,7 @@
 
 import shutil
 
+import duckdb
 import pytest
 from markupsafe import escape
 from playwright.sync_api import sync_playwright
@@ -49,6 +50,14 @@ def test_names_titles_and_reasons_stay_text(demo):
     page = render(publication)
     assert "<img" not in page
     assert page.count(escape(HOSTILE)) == 5
+
+
+def test_a_publication_of_the_first_release_still_gets_its_report(demo, tmp_path):
+    """A rollback may bring one back."""
+    with duckdb.connect(shutil.copyfile(demo.published_file, tmp_path / "old.duckdb")) as old:
+        old.execute("drop table forecast_notes; drop table events")
+        old.execute("alter table disruptions drop description; alter table groups drop reason")
+        assert "Expect about" in render(Publication(old))
 
 
 def test_the_artifact_takes_no_markup_from_text_and_keeps_commands():

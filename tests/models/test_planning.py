@@ -69,12 +69,6 @@ def test_a_year_with_an_unreported_month_has_no_total():
     assert following["forecast"] == 12_000
 
 
-def test_a_month_that_is_never_counted_adds_nothing():
-    counts = np.where(np.arange(30) % 12 == 1, np.nan, 900)
-    [total] = outlook(counts).totals(YEAR, 2014)
-    assert (total["forecast"], total["previous_year_visitors"]) == (5 * 900 + 6000, 11 * 900)
-
-
 @given(st.lists(st.integers(20, 35), min_size=1, max_size=4))
 def test_a_group_adds_up_to_its_members_whatever_their_origins(lengths):
     members = [outlook([900] * length, key=f"m{n}") for n, length in enumerate(lengths)]
@@ -133,7 +127,7 @@ def measured_share(errors, as_of):
     archive = Archive(versions, {key: Profile(key) for key in counts}, date(2016, 1, 15))
     plans = make_plans(archive, dict.fromkeys(counts, 24), "full")
     trials = [trial for plan in plans.values() for trial in plan.trials]
-    return common_share(plans, dict.fromkeys(trials, Combination(usual(24), {})), as_of)
+    return common_share(plans, dict.fromkeys(trials, Combination(usual(24), {}, None, {})), as_of)
 
 
 def test_the_shared_error_is_measured_shrunk_and_not_known_early():

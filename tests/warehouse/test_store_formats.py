@@ -20,6 +20,7 @@ def test_an_old_store_opens_and_its_history_is_published_again(version, tmp_path
         old = store.sql("select month, forecast from store.forecasts order by month").df()
     with open_store(project) as store:
         assert one(store, "select version from store.format") == len(MIGRATIONS)
+        old_total = one(store, "select forecast from store.period_forecasts where year = 2024")
 
     today("2024-07-03")
     assert highseason(project, "run") == 0
@@ -27,6 +28,9 @@ def test_an_old_store_opens_and_its_history_is_published_again(version, tmp_path
     assert len(kept) == 19
     assert kept[["month", "forecast"]].equals(old)
     assert list(published(project, "from track_record").month.astype(str)) == ["2024-06-01"]
+    causes = published(project, "from revisions where year = 2024").set_index("cause").change
+    total = published(project, "from annual_forecasts where year = 2024").forecast.item()
+    assert (causes.sum(), causes.revised_counts) == pytest.approx((total - old_total, 0))
 
 
 def test_a_failing_migration_leaves_the_store_as_it_was(tmp_path, monkeypatch):

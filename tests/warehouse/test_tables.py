@@ -91,6 +91,20 @@ def test_each_date_sees_its_own_version_of_every_source(tmp_path, today):
     ]
 
 
+def test_a_declaration_is_known_from_the_first_live_run_that_saw_it(tmp_path, today):
+    event = 'closed = ["2024-11"]\n[events.fair]\nmonths = "2024-12"\nchange = 0.1\n'
+    project = make_project(tmp_path, counts("2024-05"), extra=event)
+    today("2024-06-03")
+    begin_build(project, run := ingest(project), calendar_table(project.settings, run.as_of))
+    project = make_project(tmp_path, counts("2024-05"), extra=f'{event}note = "Reworded"')
+    today("2024-10-03")
+    archive = build(project, ingest(project))
+    for day, expected in ((2, 0), (3, 1)):
+        assert len(archive.events_on("lake", date(2024, 6, day))) == expected
+        assert len(archive.snapshot("lake", date(2024, 6, day), 1).profile.closed) == expected
+    assert built(project, "select status, age_months from source_status") == [("overdue", 4)]
+
+
 def test_a_keyword_discovered_later_leaves_the_past_as_it_was(tmp_path, today):
     with Loopback(Services(pd.Period("2024-05", "M"))) as web:
         trends = f'trends = {{ url = "{web.url}/trends", keywords = ["added by hand"] }}'

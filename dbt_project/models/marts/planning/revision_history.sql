@@ -2,7 +2,7 @@ with months as (
     select
         *,
         unnest(
-            generate_series(earlier_origin - interval 10 month, last_month, interval 1 month)
+            generate_series(earlier_origin - interval 23 month, last_month, interval 1 month)
         )::date as month
     from {{ ref('int_comparisons') }}
 ),
@@ -50,10 +50,10 @@ totals as (
     inner join {{ source('settings', 'periods') }} as periods
         on (month(changes.month) - periods.first_month + 12) % 12 < periods.length
     group by all
-    -- Both runs must have had the whole total, and one of them must still have been forecasting it.
+    -- Both runs must have had the whole total. One that both had counted is listed if it changed.
     having
         count(distinct changes.month) = any_value(periods.length)
-        and max(changes.month) > any_value(changes.earlier_origin)
+        and bool_or(changes.month > changes.earlier_origin or changes.change != 0)
         and not bool_or(changes.is_unreported)
 )
 
