@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from models.history.snapshot import History
+from models.history.snapshot import History, View
 
 Budget = Literal["full", "small"]
 
@@ -43,8 +43,7 @@ class Model(ABC):
     batch_size: ClassVar[int] = 1  # the most destinations that one call is given
     min_months: ClassVar[int] = 36
     tested_months: ClassVar[int] = 24  # beyond this horizon, its weight fades
-    # By default a model forecasts the usual path, and the reading puts events back.
-    takes_raw_counts: ClassVar[bool] = False
+    view: ClassVar[View] = View.USUAL
     uses_feasts: ClassVar[bool] = False
     uses_signals: ClassVar[bool] = False
     prior_weight: ClassVar[float] = 0.01  # in the ensemble, until backtests say otherwise

@@ -11,7 +11,7 @@ from models.backtest.ensemble import Combination, Ensemble
 from models.backtest.jobs import Job, JobResult, Runner
 from models.backtest.plan import BacktestPlan, Trial
 from models.history.reading import PastReader, PastReading, what_is_read
-from models.history.snapshot import History
+from models.history.snapshot import History, View
 from models.model import Forecast, Model
 from models.quantiles import LEVELS
 
@@ -87,7 +87,7 @@ class Fitting:
         self.plans, self.runner, self.runs = plans, runner, ModelRuns(runs or {})
         self.members: dict[str, Model] = {}
         self.readings: dict[History, PastReading] = {}
-        self._views: dict[tuple[History, bool], History] = {}
+        self._views: dict[tuple[History, View], History] = {}
         self._read(trial.history for plan in plans.values() for trial in plan.every_trial)
 
     def fit(self, lineup: Lineup) -> None:
@@ -144,11 +144,10 @@ class Fitting:
                 self.runs[history.profile.key, READING].record(result, is_live)
 
     def _seen_by(self, model: Model, history: History) -> History:
-        view = history, model.takes_raw_counts
-        if view not in self._views:
-            reading = self.readings[history]
-            self._views[view] = reading.as_counted(history) if view[1] else reading.usual(history)
-        return self._views[view]
+        key = history, model.view
+        if key not in self._views:
+            self._views[key] = self.readings[history].view(*key)
+        return self._views[key]
 
     def _tune(self, name: str, models: Mapping[str, Model]) -> dict[History | None, Model]:
         wanted = {
@@ -189,10 +188,8 @@ class Fitting:
     def _keep(self, name: str, model: Model, trial: Trial, result: JobResult) -> None:
         key, reading = trial.history.profile.key, self.readings[trial.history]
         if result.error is None and _is_whole(result.value, trial.history):
-            to_counts = reading.from_counted if model.takes_raw_counts else reading.from_usual
-            trial.forecasts[name] = replace(
-                result.value, quantiles=to_counts(result.value.quantiles)
-            )
+            quantiles = reading.to_counts(result.value.quantiles, model.view)
+            trial.forecasts[name] = replace(result.value, quantiles=quantiles)
         elif result.error is None:
             result = replace(result, error="its forecast is incomplete or not finite")
         self.runs[key, name].record(result, trial is self.plans[key].live)

@@ -84,10 +84,10 @@ def _doubts(history: History, reading: PastReading, spell: Spelling) -> Iterator
             f"pass, set {spell('disrupted', months)}; if it will last, "
             f"{spell('not_disrupted', months)}",
         )
-    elif abs(outlook.gap) > LINGERING:
+    elif abs(reading.gaps[-1]) > LINGERING:
         yield Note(
             "recovery",
-            f"its counts are {in_words(np.expm1(outlook.gap))} their usual path, and the forecast "
+            f"its counts are {in_words(np.expm1(reading.gaps[-1]))} their usual path, and the forecast "
             f"expects most of that to fade within a year or two. If this is the new level, set "
             f"{spell('not_disrupted', str(history.origin))}",
         )

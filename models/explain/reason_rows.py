@@ -15,7 +15,7 @@ from models.explain.notes import notes_on
 from models.explain.signal_value import signal_value
 from models.history.features import SignalKind
 from models.history.signals import KEYWORDS_KEPT, keyword_correlations
-from models.history.snapshot import History
+from models.history.snapshot import History, View
 from models.quantiles import MEDIAN
 from models.text.reading import Reading
 
@@ -27,7 +27,7 @@ def reason_tables(
 ) -> dict[str, pd.DataFrame]:
     tables: dict[str, Rows] = defaultdict(list)
     for trial, combination in live.items():
-        history, usual = trial.history, combination.reading.usual(trial.history)
+        history, usual = trial.history, combination.reading.view(trial.history, View.USUAL)
         found = {
             "explanations": _explanations(trial, usual, combination),
             "disruptions": [

@@ -13,11 +13,12 @@ from models.forecasters.structural.model import Structural
 from models.forecasters.structural.nowcast import nowcast
 from models.history.features import source_of
 from models.history.signals import chosen_signals
-from models.history.snapshot import History
+from models.history.snapshot import History, View
 from models.model import Forecast, Model, UnavailableError
 from models.quantiles import LEVELS, tidy
 
 CONTEXT_MONTHS = 128  # more costs time, and backtests no better
+GAPS_SHOWN = 24  # months, after which they fade in a year; chosen on the development series
 HUB_PATIENCE = 10  # seconds
 # The weights that the benchmarks measured. They are under the Apache 2.0 licence.
 REVISIONS = {"amazon/chronos-2": "915ec4364a8c2ad819c5cbfaf17fb092943969b0"}
@@ -30,6 +31,8 @@ class Chronos(Model):
 
     batch_size: ClassVar[int] = 32
     min_months: ClassVar[int] = 18
+    # Its own idea of how a recovery goes on is a useful check on the reading's.
+    view: ClassVar[View] = View.WITH_GAPS
     uses_signals: ClassVar[bool] = True
     prior_weight: ClassVar[float] = 0.3
 
@@ -65,10 +68,17 @@ def _task(history: History) -> dict[str, Any]:
         signals = [v for name, v in chosen_signals(history).items() if source_of(name) in used]
     counted = len(history.visitors)
     return {
-        "target": history.visitors[-CONTEXT_MONTHS:],
+        "target": _without_old_gaps(history)[-CONTEXT_MONTHS:],
         "past_covariates": {str(n): v[:counted][-CONTEXT_MONTHS:] for n, v in enumerate(signals)},
         "future_covariates": {str(n): v[counted:] for n, v in enumerate(signals)},
     }
+
+
+def _without_old_gaps(history: History) -> np.ndarray:
+    """Shown a past collapse, it forecasts the same one again about eight years on."""
+    age = np.arange(len(history.visitors))[::-1]
+    hidden = ((age - GAPS_SHOWN) / 12).clip(0, 1)
+    return history.visitors * np.exp(-hidden * (0 if history.gaps is None else history.gaps))
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from models.history.snapshot import History
+from models.history.snapshot import History, View
 from models.model import Forecast, Model
 from models.quantiles import normal_quantiles, tidy
 
@@ -17,7 +17,7 @@ UNTESTED_SPREAD = 0.5  # of the mean count, where no two months are a year apart
 class SeasonalNaive(Model):
     is_costly: ClassVar[bool] = False
     batch_size: ClassVar[int] = 512
-    takes_raw_counts: ClassVar[bool] = True
+    view: ClassVar[View] = View.RAW
 
     def objection(self, history: History) -> str | None:
         return None

@@ -137,14 +137,15 @@ def _departures(
 
 
 def _steps(history: History, explanations: Explanations) -> Iterator[Episode]:
-    steps = explanations.weights @ explanations.steps
+    each = explanations.steps + explanations.scars
+    steps = explanations.weights @ each
     for run in runs_of(np.abs(steps) > SLIGHT_STEP):
         if abs(total := steps[run].sum()) > NOTABLE:
             # A level that moved during a collapse or a closure shows only when that ends.
             largest = run.start + int(np.abs(steps[run]).argmax())
             step = largest if abs(steps[largest]) > abs(total) / 2 else run.stop - 1
             month, change = history.start + step, float(np.expm1(total))
-            chance = explanations.weights @ (explanations.steps[:, run].sum(axis=1) / total > 0.5)
+            chance = explanations.weights @ (each[:, run].sum(axis=1) / total > 0.5)
             description = f"A lasting change, to {in_words(change)} the earlier level"
             yield Episode(
                 EpisodeKind.STEP, month, month, description, change, min(float(chance), 1)

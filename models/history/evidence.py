@@ -8,6 +8,7 @@ from models.history.closures import Closures
 from models.history.months import (
     PANDEMIC,
     TRAVEL_STOPPED,
+    UNSETTLED,
     each_year,
     rolling_median,
     run_lengths,
@@ -26,7 +27,7 @@ HAZARDS = {
     Regime.ONE_OFF: (0.02, 0.02),
     Regime.STEP: (0.002, 0.002),
     Regime.SHOCK: (0.008, 0.002),
-    Regime.SETTLING: (0.01, 0.01),
+    Regime.SETTLING: (0.05, 0.05),
     Regime.REBOUND: (0.2, 0.2),
     Regime.RECOVERY: (0.005, 0.005),
 }
@@ -48,7 +49,7 @@ def evidence_of(history: History, closures: Closures) -> tuple[Evidence, np.ndar
     logs = np.log(np.where(is_open if is_open.any() else counts > 0, counts, np.nan))
     noise = measure_noise(logs, _causes(history))
     logs -= noise.effects[: len(logs)]
-    calm = np.where(history.is_in(PANDEMIC), np.nan, logs)
+    calm = np.where(history.is_in(UNSETTLED), np.nan, logs)
     evidence = Evidence(
         logs,
         noise.size**2,

@@ -9,6 +9,7 @@ Span = tuple[pd.Period, pd.Period]  # the first month and the last
 # Only counted months are ever compared with these, so no snapshot learns of them early.
 TRAVEL_STOPPED: Span = (pd.Period("2020-03", "M"), pd.Period("2020-04", "M"))
 PANDEMIC: Span = (TRAVEL_STOPPED[0], pd.Period("2021-12", "M"))
+UNSETTLED: Span = (pd.Period("2020-02", "M"), pd.Period("2022-04", "M"))  # no guide to a season
 
 
 def by_year(values: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ NEGLIGIBLE = 1e-3  # a sequence's weight, or a month's chance of being empty
 BISECTIONS = 12
 # Chosen on the development series of docs/benchmarks.md.
 GROWTH_DAMPING = 0.97  # a month
-RECOVERY = 0.92  # the share of a gap that is expected to remain a month later
+RECOVERY = 0.91  # the share of a gap that is expected to remain a month later
 GAP_RANGE = 0.5  # the share of the filter's variance in a gap that a forecast carries
 OVERSHOOT = 0.3  # in logs: the largest deviation by which a recovery may pass the usual path
 # A doubt is worth telling if an explanation this likely moves the next year this much, in logs.
@@ -47,7 +47,7 @@ class Outlook(NamedTuple):
     factors: np.ndarray  # that turn quantiles of the usual path into those of the counts
     zero_chance: np.ndarray
     open_zeros: int  # undeclared ones, with which the counts end
-    gap: float  # of the last month from the usual path, in logs
+    gaps: np.ndarray  # those expected, in logs
     doubt: Doubt | None
 
 
@@ -79,7 +79,7 @@ def outlook_of(
         np.exp(mixture - log_quantiles) * (levels > 0),
         zero_chance,
         closures.open_zeros,
-        float(explanations.weights @ explanations.state[:, GAP]),
+        weights @ gaps,
         _doubt(weights, totals, explanations.regimes[kept]),
     )
 

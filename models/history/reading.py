@@ -15,7 +15,7 @@ from models.history.evidence import evidence_of
 from models.history.features import SignalKind
 from models.history.months import each_year
 from models.history.outlook import Outlook, outlook_of
-from models.history.snapshot import UNKNOWN_ERROR, History
+from models.history.snapshot import UNKNOWN_ERROR, History, View
 from models.history.switching import SEASON, Explanations, explain
 from models.quantiles import LEVELS, tidy
 
@@ -30,39 +30,38 @@ class PastReading:
     skipped: int
     usual_counts: np.ndarray  # what each month would have had at today's level, with no event
     error_variance: np.ndarray  # of their logarithms
+    gaps: np.ndarray  # of the counts from them, in logs, in spells that pass
     outlook: Outlook
     episodes: tuple[Episode, ...]
 
-    def usual(self, history: History) -> History:
-        """The history as members see it: gap-free, above zero, and without its events."""
-        usual = replace(
-            history.without_first(self.skipped),
-            visitors=self.usual_counts,
-            log_error_variance=self.error_variance,
-            baseline=self.outlook.usual_quantiles,
-        )
+    def view(self, history: History, view: View) -> History:
+        """The history as a member sees it."""
+        seen = replace(history.without_first(self.skipped), log_error_variance=self.error_variance)
+        if view is View.RAW:
+            return seen
+        if view is View.WITH_GAPS:
+            return replace(seen, visitors=self.usual_counts * np.exp(self.gaps), gaps=self.gaps)
         # Signals share the counts' disruptions, and would put back what the reading took out.
-        is_disrupted = ~usual.is_ordinary & (self.error_variance < UNKNOWN_ERROR)
+        is_disrupted = ~seen.is_ordinary & (self.error_variance < UNKNOWN_ERROR)
         is_disrupted = np.pad(
             is_disrupted, (0, history.horizon), constant_values=is_disrupted[-3:].all()
         )
-        signals = {name: np.where(is_disrupted, np.nan, v) for name, v in usual.signals.items()}
-        return replace(usual, signals=signals)
+        signals = {name: np.where(is_disrupted, np.nan, v) for name, v in seen.signals.items()}
+        baseline = self.outlook.usual_quantiles
+        return replace(seen, visitors=self.usual_counts, signals=signals, baseline=baseline)
 
-    def as_counted(self, history: History) -> History:
-        """The counts as they are, with the months that are not ordinary marked."""
-        return replace(history.without_first(self.skipped), log_error_variance=self.error_variance)
-
-    def from_usual(self, quantiles: np.ndarray) -> np.ndarray:
-        return tidy(tidy(quantiles) * self.outlook.factors)
-
-    def from_counted(self, quantiles: np.ndarray) -> np.ndarray:
-        return tidy(quantiles) * (self.outlook.zero_chance < BEYOND_DOUBT)[:, None]
+    def to_counts(self, quantiles: np.ndarray, view: View) -> np.ndarray:
+        """A member's forecast, with what its view left out put back."""
+        outlook = self.outlook
+        if view is View.RAW:
+            return tidy(quantiles) * (outlook.zero_chance < BEYOND_DOUBT)[:, None]
+        own_gaps = np.exp(outlook.gaps * (view is View.WITH_GAPS))[:, None]
+        return tidy(tidy(quantiles) * outlook.factors / own_gaps)
 
     @property
     def quantiles(self) -> np.ndarray:
         """The reading's own forecast of the counts."""
-        return self.from_usual(self.outlook.usual_quantiles)
+        return self.to_counts(self.outlook.usual_quantiles, View.USUAL)
 
 
 def what_is_read(history: History) -> History:
@@ -104,6 +103,7 @@ class _Site:
             self.skipped,
             np.exp(logs + season + self.effects[:counted]),
             np.where(is_known, errors.clip(max=0.99 * UNKNOWN_ERROR), UNKNOWN_ERROR),
+            weights @ explanations.gaps,
             outlook_of(explanations, self.evidence, self.effects[counted:], self.closures),
             (
                 *_before_opening(self.whole, self.opening),
@@ -114,9 +114,11 @@ class _Site:
 
 def _never_open(history: History) -> PastReading:
     counted, nothing = len(history.visitors), np.zeros((history.horizon, len(LEVELS)))
-    outlook = Outlook(nothing, nothing, np.ones(history.horizon), open_zeros=0, gap=0, doubt=None)
+    outlook = Outlook(nothing, nothing, np.ones(history.horizon), 0, nothing[:, 0], doubt=None)
     episodes = _before_opening(history, counted)
-    return PastReading(0, np.ones(counted), np.full(counted, UNKNOWN_ERROR), outlook, episodes)
+    return PastReading(
+        0, np.ones(counted), np.full(counted, UNKNOWN_ERROR), np.zeros(counted), outlook, episodes
+    )
 
 
 def _before_opening(history: History, months: int) -> tuple[Episode, ...]:

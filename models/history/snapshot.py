@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import cached_property
 from hashlib import blake2b
 from typing import Literal, NamedTuple, Self
@@ -39,6 +40,14 @@ class Profile:
         return tuple(dict.fromkeys(filter(None, [self.country, *self.holidays_of])))
 
 
+class View(Enum):
+    """How much of what the reading found is left in the counts that a member sees."""
+
+    USUAL = auto()  # nothing: they are gap-free, above zero, and at today's level
+    WITH_GAPS = auto()  # collapses, recoveries and other spells, which it must then carry on itself
+    RAW = auto()  # everything since the opening
+
+
 class Panel(NamedTuple):
     """What the project's other destinations showed on the same date."""
 
@@ -65,6 +74,7 @@ class History:
     blanks: tuple[pd.Period, ...] = ()  # unreported, and counted as 0 for being shut every year
     # Set by the reading, in which each count becomes what it would be in an ordinary month today.
     log_error_variance: np.ndarray | None = None  # of that estimate; 0 where the count stands
+    gaps: np.ndarray | None = None  # in logs: those left in the counts, by `View.WITH_GAPS`
     baseline: np.ndarray | None = None  # the reading's own quantiles of the usual path
 
     @cached_property
@@ -133,7 +143,9 @@ class History:
             list(self.signals),
         )
         digest = blake2b(repr((described, self.titles)).encode(), digest_size=16)
-        baseline = np.asarray(self.baseline, float)
-        for values in (self.visitors, self.error_variance, baseline, *self.signals.values()):
+        read = (
+            np.asarray(each, float) for each in (self.log_error_variance, self.gaps, self.baseline)
+        )
+        for values in (self.visitors, *read, *self.signals.values()):
             digest.update(values.tobytes())
         return digest.hexdigest()

@@ -34,19 +34,20 @@ STATES = SEASON + 12
 SEQUENCES = 12
 DISTINCT_MONTHS = 4  # sequences that differ only before these, and end alike, are merged
 # The variances of an ordinary month's innovations, as shares of the series' noise.
-NOISE_SHARE, LEVEL_SHARE, SLOPE_SHARE, SPELL_SHARE, SEASON_SHARE = 0.5, 0.06, 0.00005, 0.2, 0.025
+NOISE_SHARE, LEVEL_SHARE, SLOPE_SHARE, SPELL_SHARE, SEASON_SHARE = 0.5, 0.06, 0.00005, 0.2, 0.015
 NOISE_MEMORY = 15  # months over which that noise adapts
 TAIL, STUDENT_PEAK = 11, 0.39  # an ordinary surprise's degrees of freedom, and its density at 0
 SPELL_PERSISTENCE = 0.6
 FIRST_LEVEL, FIRST_SLOPE = 3.0, 0.01  # prior deviations
-EVENT_SIZE, SMALLEST_EVENT = 0.3, 0.25  # an event's Cauchy scale, and the size below which it fades
+EVENT_SIZE, SMALLEST_EVENT = 0.3, 0.33  # an event's Cauchy scale, and the size below which it fades
 GAP_KEPT = np.array([0.87, 0.87, 0.87, 0.87, 0, 0.3, 0.7])[:, None]  # a month later, by regime
-GAP_DRIFT = 0.17  # a gap's own deviation a month, as a share of it
+GAP_DRIFT = 0.12  # a gap's own deviation a month, as a share of it
 SMALLEST_GAP, SMALLEST_FALL = 0.15, 0.7  # that can settle or rebound, and that can recover
 # Turbulence is the size of the gap, or what is left of a larger one. Each month it adds these
 # shares of itself to the deviations of the count, the level and the gap.
 TURBULENT_NOISE, TURBULENT_SCAR, TURBULENT_DRIFT = 0.08, 0.03, 0.1
 TURBULENCE_PERSISTENCE, CALMING = 0.8, 0.05  # its share that stays, and what it loses besides
+STALL = 0.15  # the share of the slope that a month of deep turbulence takes away
 RELAPSE = 5.0  # how much likelier a further shock is in deep turbulence
 
 
@@ -72,7 +73,8 @@ class Explanations(NamedTuple):
     regimes: np.ndarray
     one_offs: np.ndarray  # what is taken for passing noise beyond the ordinary
     gaps: np.ndarray
-    steps: np.ndarray  # lasting changes of the level, beyond the ordinary
+    steps: np.ndarray
+    scars: np.ndarray  # the slow changes of the level in turbulence
     new_seasons: np.ndarray
     excess_variance: np.ndarray  # of a month's one-off and gap
     state: np.ndarray  # after the last month. Its season begins with the next one
@@ -86,6 +88,7 @@ class _Month(NamedTuple):
     parents: np.ndarray
     regimes: np.ndarray
     gains: np.ndarray
+    slope_kept: np.ndarray
     surprises: np.ndarray  # over their variances
     variances: np.ndarray  # of the events in count, level, steps, gap and season
 
@@ -145,11 +148,12 @@ class _Beam:
             TURBULENCE_PERSISTENCE * self.turbulence[live] - CALMING, np.abs(state[GAP])
         )
         relative *= noise
-        _drift(state, covariance, noise, relative, season)
+        slope_kept = 1 - STALL * np.minimum(turbulence, 1)
+        _drift(state, covariance, slope_kept, noise, relative, season)
 
         surprises, variances = _predict(state, covariance, relative, logs, season)
         events = _event_variances(surprises, state, turbulence)
-        events[1] += level_drift
+        events[2] += level_drift
         events[4] += season_drift
         variances += events.sum(axis=0)
         odds = _odds(surprises, variances, hazards, state, turbulence)
@@ -168,7 +172,9 @@ class _Beam:
         say = is_known * np.minimum(3 * relative[parents] / variances, 1) / NOISE_MEMORY
         self.noise[live] = noise[parents] * (1 + say * ((surprises**2 / variances).clip(0, 9) - 1))
         self.turbulence[live] = turbulence[parents] * (regimes != Regime.SETTLING)
-        return _Month(parents, regimes, gains, is_known * surprises / variances, events)
+        return _Month(
+            parents, regimes, gains, slope_kept[parents], is_known * surprises / variances, events
+        )
 
     def _survivors(self, odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The regimes and parents of each series' likeliest sequences, with near twins merged."""
@@ -203,11 +209,17 @@ def _padded(values: np.ndarray, length: int) -> np.ndarray:
 
 
 def _drift(
-    state: np.ndarray, covariance: np.ndarray, noise: np.ndarray, relative: np.ndarray, season: int
+    state: np.ndarray,
+    covariance: np.ndarray,
+    slope_kept: np.ndarray,
+    noise: np.ndarray,
+    relative: np.ndarray,
+    season: int,
 ) -> None:
     """Move all but the gap on by one ordinary month, in place."""
     for values in (state, covariance, covariance.swapaxes(0, 1)):
         values[LEVEL] += values[SLOPE]
+        values[SLOPE] *= slope_kept
         values[SPELL] *= SPELL_PERSISTENCE
     covariance[LEVEL, LEVEL] += LEVEL_SHARE * noise
     covariance[SLOPE, SLOPE] += SLOPE_SHARE * noise
@@ -305,7 +317,7 @@ def _smooth(beam: _Beam, months: list[_Month]) -> list[Explanations]:
         kept = GAP_KEPT[regime, 0] * pull[GAP]
         pull[GAP] = kept + IS_SETTLING[regime, 0] * pull[STEPPED]
         pull[STEPPED] = np.where(IS_RECOVERY[regime, 0], kept, pull[STEPPED])
-        pull[SLOPE] += pull[LEVEL]
+        pull[SLOPE] = pull[LEVEL] + month.slope_kept[own] * pull[SLOPE]
         pull[SPELL] *= SPELL_PERSISTENCE
         own = month.parents[own]
 
@@ -316,8 +328,8 @@ def _smooth(beam: _Beam, months: list[_Month]) -> list[Explanations]:
     recoveries = IS_RECOVERY[regimes, 0].cumsum(axis=0)
     is_undone = recoveries < recoveries[-1]
     gaps += stepped * is_undone
-    steps = scars + np.diff(stepped * ~is_undone, axis=0, prepend=0)
-    by_month = (regimes, one_offs, gaps, steps, new_seasons, excess)
+    steps = np.diff(stepped * ~is_undone, axis=0, prepend=0)
+    by_month = (regimes, one_offs, gaps, steps, scars, new_seasons, excess)
     explained = []
     for n, first in enumerate(beam.firsts):
         ours = slice(n * SEQUENCES, (n + 1) * SEQUENCES)

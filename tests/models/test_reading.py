@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from models.history.calendar_terms import holiday_days
 from models.history.reading import PastReader
+from models.history.snapshot import View
 from models.registry import FAST, MODELS
 from tests.models.made_up import START, history_of, seasonal_counts
 from tests.models.made_up_archive import versions_of
@@ -206,8 +207,9 @@ def test_the_real_pandemic_is_not_expected_to_come_round_again(shared, name):
     korea = japan[japan.destination == "South Korea"]
     history = history_of(korea.visitors, 60, start=pd.Period(korea.month.iloc[0], "M"))
     [reading] = PastReader().read([history])
-    [forecast] = MODELS[name]().forecast([reading.usual(history)])
-    years = reading.from_usual(forecast.quantiles)[:, 5].reshape(5, 12).sum(axis=1)
+    model = MODELS[name]()
+    [forecast] = model.forecast([reading.view(history, model.view)])
+    years = reading.to_counts(forecast.quantiles, model.view)[:, 5].reshape(5, 12).sum(axis=1)
     assert (
         0.8
         < years.min() / korea.visitors[-12:].sum()
@@ -282,9 +284,9 @@ def test_any_series_gets_ordered_quantiles_of_its_own_size(
     counts[1:-1][np.random.default_rng(months).random(max(months - 2, 0)) < spoiled] = filler
     history = history_of(counts)
     [reading] = PastReader().read([history])
-    usual = reading.usual(history)
+    usual = reading.view(history, View.USUAL)
     for model in CHEAP.values():
-        if not model.takes_raw_counts and model.objection(usual) is None:
-            quantiles = reading.from_usual(model.forecast([usual])[0].quantiles)
+        if model.view is View.USUAL and model.objection(usual) is None:
+            quantiles = reading.to_counts(model.forecast([usual])[0].quantiles, model.view)
             assert (np.diff(quantiles, prepend=0) >= 0).all()
             assert quantiles[:, 5].max() <= 10 * np.nanmax(counts) + 1

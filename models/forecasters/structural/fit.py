@@ -22,29 +22,30 @@ VOLATILITY_HALF_LIFE = 6  # months
 
 # Prior sizes, as shares of the variance of a month's surprise.
 SIZES = {
-    "level": 0.03,
-    "slope": 0.0008,
+    "level": 0.04,
+    "slope": 0.0005,
     "amplitude": 0.005,
-    "month": 0.12,
+    "month": 0.08,
     "season": 0.15,
-    "spell": 0.08,
+    "spell": 0.15,
     "noise": 0.3,
 }
 SIZE_DEVIATION = 1.2
-GROWTH = 0.0025  # a month: tourism grows by about 3% a year
+GROWTH = 0.002  # a month: tourism grows by about 2.5% a year
 GROWTH_LASTS = 30  # months' worth of growth beyond that, however far ahead
 LEAP_DAY = 0.8 / 29
 SLOPE_PERSISTENCE = 0.9
 SPELL_PERSISTENCE = 0.6
 SEASON_WIDTH = 1.25  # months that change together
 QUIET_MONTH_NOISE = 0.4  # how much noisier a month is for being quiet
-ESTIMATE_ERROR = 0.4
-ESTIMATE_CAP = 30
+# A month that the reading estimated has this share of its error variance as further noise, up to
+# so many times the variance of a surprise, and the level may move by this much more in it.
+ESTIMATE_ERROR, ESTIMATE_CAP, ESTIMATE_DRIFT = 0.4, 30, 0.02
 
 # The deviations of each kind of coefficient's three priors, and their chances. A feast's are for
 # one day, in deviations of a month's surprise.
 GROWTH_PRIOR = ((0.001, 0.004, 0.02), (0.7, 0.25, 0.05))
-FEAST_DEVIATIONS = (0.01, 0.12, 0.8)
+FEAST_DEVIATIONS = (0.03, 0.1, 0.6)
 KEPT_FEAST, SHOULDER, FOREIGN_FEAST = (0.3, 0.6, 0.1), (0.8, 0.19, 0.01), (0.9, 0.08, 0.02)
 WEEKEND = ((0.05, 0.2, 0.5), (0.3, 0.5, 0.2))
 
@@ -119,6 +120,8 @@ def fit_structure(history: History) -> StructuralFit:
     }
     errors = np.minimum(ESTIMATE_ERROR * history.error_variance[skipped:], ESTIMATE_CAP * variance)
     fixed = _shapes(length)["fixed"] + np.diag(np.pad(errors, (0, history.horizon)))
+    estimated = np.pad(~is_ordinary, (0, history.horizon)).cumsum()
+    fixed += ESTIMATE_DRIFT**2 * np.minimum.outer(estimated, estimated)
 
     when = history.profile.holiday_countries, history.start + skipped, length
     days = calendar_terms(*when)

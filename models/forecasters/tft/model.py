@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple, Self, get_args
 
 from models.forecasters.tft.candidate import GENES, Candidate
 from models.forecasters.tft.evolution import MIN_POPULATION, Search, evolve
-from models.history.snapshot import History
+from models.history.snapshot import History, View
 from models.model import Forecast, Model
 
 
@@ -47,7 +47,7 @@ class Tft(Model):
     seed: int = 0
 
     # Signals tell most in a disruption, so it learns from the disruptions too.
-    takes_raw_counts: ClassVar[bool] = True
+    view: ClassVar[View] = View.WITH_GAPS
     uses_signals: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
