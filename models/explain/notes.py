@@ -87,9 +87,9 @@ def _doubts(history: History, reading: PastReading, spell: Spelling) -> Iterator
     elif abs(reading.gaps[-1]) > LINGERING:
         yield Note(
             "recovery",
-            f"its counts are {in_words(np.expm1(reading.gaps[-1]))} their usual path, and the forecast "
-            f"expects most of that to fade within a year or two. If this is the new level, set "
-            f"{spell('not_disrupted', str(history.origin))}",
+            f"its counts are {in_words(np.expm1(reading.gaps[-1]))} their usual path, and the "
+            "forecast expects most of that to fade within a year or two. If this is the new "
+            f"level, set {spell('not_disrupted', str(history.origin))}",
         )
 
 

@@ -34,7 +34,7 @@ def test_the_horizon_counts_from_each_series_own_last_count(tmp_path):
 
 def test_a_model_that_cannot_be_fitted_says_why_and_nothing_stands_in(tmp_path, capsys):
     assert forecast(tmp_path, counts("2023-12"), "--models", "sarimax") == 1
-    assert "sarimax skipped for lake" in capsys.readouterr().err
+    assert "lake: sarimax skipped: needs a signal" in capsys.readouterr().err
     assert not (tmp_path / "out.csv").exists()
 
 
