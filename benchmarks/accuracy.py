@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import HIGHSEASON, print_table, timed
+from benchmarks.scores import monthly_scores
 
 ORIGIN = pd.Period("2005-12", "M")
-LEVELS = np.arange(1, 10) / 10
 
 
 def monthly_series(competition: str) -> list:
@@ -36,21 +36,12 @@ def write_histories(competition: list, path: Path) -> None:
 
 
 def scores(competition: list, forecasts: pd.DataFrame) -> dict[str, float]:
-    columns = [f"q{100 * level:.0f}" for level in LEVELS]
-    by_series, rows = forecasts.groupby("destination")[columns], []
-    for series in competition:
-        quantiles, actual = by_series.get_group(series.sn).to_numpy(), np.array(series.xx)
-        errors = actual[:, None] - quantiles
-        scale = np.abs(series.x[12:] - series.x[:-12]).mean()
-        rows.append(
-            {
-                "MASE": np.abs(errors[:, 4]).mean() / scale,
-                "Quantile loss": 2 * np.fmax(LEVELS * errors, (LEVELS - 1) * errors).mean() / scale,
-                "MAPE": 100 * np.abs(errors[:, 4] / actual).mean(),
-                "80% coverage": ((errors[:, 0] >= 0) & (errors[:, -1] <= 0)).mean(),
-            }
-        )
-    return pd.DataFrame(rows).mean().to_dict()
+    by_series = forecasts.groupby("destination")
+    months = pd.concat(
+        monthly_scores(np.array(series.x), np.array(series.xx), by_series.get_group(series.sn))
+        for series in competition
+    )
+    return months.mean().to_dict()
 
 
 def main() -> None:

@@ -1,18 +1,22 @@
-"""What the benchmarks share: real series, timing a command, and printing a table."""
+"""What the benchmarks share: real series, members' forecasts, timing, and printing a table."""
 
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import psutil
 
+from models.history.reading import PastReader, PastReading, what_is_read
 from models.history.snapshot import History, Profile
+from models.model import Model
 from warehouse.spreadsheets.options import SheetOptions
 from warehouse.spreadsheets.reader import read_counts
 
@@ -35,7 +39,13 @@ def shared_file(name: str) -> Path:
 
 def shared_counts(name: str) -> dict[str, History]:
     """Each destination's whole history in one of the accuracy suites' files."""
-    counts = read_counts(shared_file(f"bench/data/{name}.csv"), SheetOptions(), date.today())
+    return histories_in(shared_file(f"bench/data/{name}.csv"))
+
+
+def histories_in(path: Path, start: pd.Period | None = None) -> dict[str, History]:
+    counts = read_counts(path, SheetOptions(), date.today())
+    if start is not None:
+        counts = counts[counts.month >= start]
     return {key: history_from(rows) for key, rows in counts.groupby("destination")}
 
 
@@ -53,6 +63,23 @@ def counts_of(history: History) -> pd.Series:
 def cut(history: History, origin: str | pd.Period, horizon: int, start: str = "1900-01") -> History:
     counts = counts_of(history)[start:origin]
     return History(history.profile, counts.index[0], counts.to_numpy(), horizon)
+
+
+def views_of(model: Model, histories: Sequence[History]) -> tuple[list[History], list[PastReading]]:
+    """The histories as the product shows them to this member, and the readings behind them."""
+    readings = PastReader().read([what_is_read(history) for history in histories])
+    return [r.view(h, model.view) for r, h in zip(readings, histories, strict=True)], readings
+
+
+def member_forecasts(model: Model, histories: Sequence[History]) -> list[np.ndarray]:
+    """A member's quantiles of the counts, made through the reading as in a run.
+
+    Its open settings are chosen on the first history.
+    """
+    views, readings = views_of(model, histories)
+    tuned, size = model.tune(views[0]), model.batch_size
+    forecasts = [f for n in range(0, len(views), size) for f in tuned.forecast(views[n : n + size])]
+    return [r.to_counts(f.quantiles, model.view) for r, f in zip(readings, forecasts, strict=True)]
 
 
 def timed(*command: object) -> Timing:

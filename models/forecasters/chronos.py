@@ -42,7 +42,7 @@ class Chronos(Model):
         object.__setattr__(self, "version", saved or REVISIONS.get(self.weights, ""))
 
     def forecast(self, snapshot: Sequence[History]) -> list[Forecast]:
-        pipeline = _pipeline(self.weights)
+        pipeline = load_pipeline(self.weights)
         if isinstance(pipeline, str):
             raise UnavailableError(pipeline)
         tasks = list(map(_task, snapshot))
@@ -82,7 +82,7 @@ def _without_old_gaps(history: History) -> np.ndarray:
 
 
 @cache
-def _pipeline(weights: str) -> Any:
+def load_pipeline(weights: str) -> Any:
     """The loaded model, or why there is none: a worker finds out either only once."""
     try:
         folder = _folder(weights)
