@@ -50,7 +50,12 @@ def test_ragged_destinations_get_their_promised_months_or_a_stated_refusal(tmp_p
     [reason] = published(project, "from destinations where forecast_status = 'none'").reason
     assert "over 18 months old" in reason
     assert list(published(project, "from runs").verdict) == ["degraded"]
-    assert list(published(project, "from source_status where status != 'ok'").source) == ["cases"]
+    troubles = "select destination, status from source_status where status != 'ok'"
+    assert published(project, troubles).to_numpy().tolist() == [
+        ["abandoned", "failed"],
+        ["abandoned", "overdue"],
+        ["late", "overdue"],
+    ]
 
 
 def test_run_and_forecast_agree(tmp_path):
