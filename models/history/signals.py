@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from models.history.features import SignalKind
+from models.history.features import SignalKind, source_of
 from models.history.scaling import LogScale, filled
 from models.history.snapshot import History
 
@@ -13,6 +13,7 @@ LEAPING = (SignalKind.CASES, SignalKind.TEXT)  # by nature, so that no leap is a
 RETIRED_AFTER = 12  # months of counts with no value beside them
 BREAK_FACTOR = 3.0  # beyond anything in the months remembered
 REMEMBERED = 36
+SHARED_FALL = 0.5  # of the year before: a level at which another series bears a collapse out
 
 
 def usable_signals(history: History) -> dict[str, np.ndarray]:
@@ -27,7 +28,7 @@ def usable_signals(history: History) -> dict[str, np.ndarray]:
             continue
         is_signed = bool((values < 0).any())
         if not is_signed and SignalKind.of(name) not in LEAPING:
-            values = _without_breaks(values, can_collapse=SignalKind.of(name) is SignalKind.OWN)
+            values = _without_breaks(values, _can_collapse(history, name))
         past = values[:counted][np.isfinite(values[:counted])]
         if len(past) >= MIN_OVERLAP and np.ptp(past) > 0:
             usable[name] = values / past.std() if is_signed else LogScale.of(past).forward(values)
@@ -102,7 +103,24 @@ def _running_pearson(target: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return covariance(x, y) / np.sqrt((covariance(x, x) * covariance(y, y)).clip(min=1e-12))
 
 
-def _without_breaks(values: np.ndarray, can_collapse: bool) -> np.ndarray:
+def _can_collapse(history: History, name: str) -> np.ndarray:
+    """By month, whether a fall is believed: the counts or another source fell with it."""
+    months = len(history.signals[name])
+    if SignalKind.of(name) is SignalKind.OWN:
+        return np.ones(months, bool)
+    others = [
+        values
+        for other, values in history.signals.items()
+        if source_of(other) != source_of(name) and SignalKind.of(other) not in LEAPING
+    ]
+    series = np.array([np.append(history.visitors, [np.nan] * history.horizon), *others])
+    has_fallen = (series[:, 12:] < SHARED_FALL * series[:, :-12]) & (series[:, 12:] >= 0)
+    # Either may lead the other by a month.
+    padded = np.pad(has_fallen.any(axis=0), (min(months, 12) + 1, 1))
+    return sliding_window_view(padded, 3).any(axis=1)
+
+
+def _without_breaks(values: np.ndarray, can_collapse: np.ndarray) -> np.ndarray:
     """Suspend a signal while it is far outside its range: its meaning has probably changed.
 
     Once the new level has lasted long enough to learn from, the months before it go instead.
@@ -114,7 +132,7 @@ def _without_breaks(values: np.ndarray, can_collapse: bool) -> np.ndarray:
         before = sliding_window_view(padded, REMEMBERED)
         highest, lowest = np.fmax.reduce(before, axis=1), np.fmin.reduce(before, axis=1)
         is_high = values > BREAK_FACTOR * highest
-        is_low = (values < lowest / BREAK_FACTOR) & (not can_collapse)
+        is_low = (values < lowest / BREAK_FACTOR) & ~can_collapse
         is_break = (is_high | is_low) & (highest > 0) & (np.isfinite(before).sum(axis=1) >= 12)
         if not is_break.any():
             return values

@@ -9,7 +9,7 @@ from models.explain.signal_value import signal_value
 from models.forecasters.structural.fit import fit_structure
 from models.forecasters.structural.model import Structural
 from models.forecasters.structural.nowcast import nowcast
-from models.history.signals import keyword_correlations
+from models.history.signals import keyword_correlations, usable_signals
 from models.quantiles import MEDIAN
 from tests.models.made_up import history_of, seasonal_counts
 
@@ -85,3 +85,12 @@ def test_a_retired_signal_changes_nothing():
         quantiles(replace(history, signals={"cases": retired})),
         quantiles(replace(history, signals={})),
     )
+
+
+@pytest.mark.parametrize("fallen_too", ["visitors", "posts", "trends:other", None])
+def test_a_collapse_in_searches_is_believed_if_the_counts_or_another_source_share_it(fallen_too):
+    series = {name: seasonal_counts() for name in ("visitors", "posts", "trends:a", "trends:other")}
+    for name in {"trends:a", fallen_too} - {None}:
+        series[name][-2:] /= 10
+    searches = usable_signals(history_of(series.pop("visitors"), signals=series))["trends:a"]
+    assert np.isfinite(searches[119]) == (fallen_too in ("visitors", "posts"))
