@@ -1,6 +1,6 @@
 """The text CNN. Import it inside functions: torch and gensim are slow to load."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
@@ -11,11 +11,11 @@ from torch.nn.functional import cross_entropy
 from models.seeding import seeded
 
 # These are judgements. Only the filters' widths and number are tuned, for each forum.
-LABEL_SMOOTHING = 0.1
 DENSE_SIZE = 16
 DROPOUT = 0.5
 LEARNING_RATE = 0.01
 MONTHS_PER_STEP = 32
+THEMES = 4  # principal components of the months' mean words, on which leads are compared
 
 
 def embed(
@@ -32,6 +32,28 @@ def embed(
     return torch.from_numpy(table.astype(np.float32)[numbers]).transpose(1, 2).contiguous()
 
 
+def likeliest_lead(months: Mapping[int, torch.Tensor], changes: np.ndarray) -> int:
+    """The lead at which the months' mean word vectors explain most of the changes."""
+    target = _soft_labels(changes) - 0.5
+
+    def explained(lead: int) -> float:
+        means = _mean_over_words(months[lead], months[lead]).numpy()
+        themes = np.linalg.svd(means - means.mean(axis=0), full_matrices=False)[0][:, :THEMES]
+        return float(np.linalg.norm(target @ themes))
+
+    return max(months, key=explained)
+
+
+def _soft_labels(changes: np.ndarray) -> np.ndarray:
+    """A slight rise is nearly a fall. With so few months, that is worth telling the network."""
+    return (1 + np.tanh(changes / (np.median(np.abs(changes)) + 1e-9))) / 2
+
+
+def _mean_over_words(values: torch.Tensor, months: torch.Tensor) -> torch.Tensor:
+    is_word = months.any(dim=1, keepdim=True)
+    return (values * is_word).sum(dim=2) / is_word.sum(dim=2).clamp(min=1)
+
+
 class TextCnn(nn.Module):
     def __init__(self, embedding_size: int, widths: Sequence[int], filters: int) -> None:
         super().__init__()
@@ -39,7 +61,7 @@ class TextCnn(nn.Module):
             nn.Conv1d(embedding_size, filters, width, padding=width // 2) for width in widths
         )
         self.dense = nn.Sequential(
-            # Maxima over hundreds of words differ little between months until standardised.
+            # Means over hundreds of words differ little between months until standardised.
             nn.BatchNorm1d(filters * len(widths), affine=False, momentum=0.5),
             nn.Dropout(DROPOUT),
             nn.Linear(filters * len(widths), DENSE_SIZE),
@@ -49,13 +71,17 @@ class TextCnn(nn.Module):
 
     def forward(self, months: torch.Tensor) -> torch.Tensor:
         """The logits of "did not rise" and "rose"."""
-        pooled = [convolve(months).max(dim=2).values for convolve in self.convolutions]
+        # Tone is how often a phrase is used. A maximum would only tell whether it ever is.
+        pooled = [
+            _mean_over_words(convolve(months)[..., : months.shape[2]].relu(), months)
+            for convolve in self.convolutions
+        ]
         return self.dense(torch.cat(pooled, dim=1))
 
 
 def classify(
     train: torch.Tensor,
-    rose: np.ndarray,
+    changes: np.ndarray,
     test: torch.Tensor,
     widths: Sequence[int],
     filters: int,
@@ -63,7 +89,8 @@ def classify(
     seed: int,
 ) -> np.ndarray:
     """Train on some months, and return the probability that visitors rose in the others."""
-    labels = torch.from_numpy(rose.astype(np.int64))
+    rose = torch.from_numpy(_soft_labels(changes)).float()
+    labels = torch.stack([1 - rose, rose], dim=1)
     with seeded(seed):
         network = TextCnn(train.shape[1], widths, filters)
         optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
@@ -71,7 +98,7 @@ def classify(
             for batch in torch.randperm(len(train)).tensor_split(-(-len(train) // MONTHS_PER_STEP)):
                 optimiser.zero_grad()
                 logits = network(train[batch])
-                cross_entropy(logits, labels[batch], label_smoothing=LABEL_SMOOTHING).backward()
+                cross_entropy(logits, labels[batch]).backward()
                 optimiser.step()
     with torch.no_grad():
         return network.eval()(test).softmax(dim=1)[:, 1].double().numpy()

@@ -11,7 +11,7 @@ import pandas as pd
 from models.history.snapshot import History
 from models.model import Budget
 from models.text.keywords import topic_keywords
-from models.text.upturn import SCORE_COLUMNS, Samples
+from models.text.upturn import LEADS, SCORE_COLUMNS, Samples
 from models.text.words import sample, words_of
 
 TOPIC_COUNTS = range(3, 9)  # those that Wu, Wang and Zeng try
@@ -182,17 +182,25 @@ class ForumReader:
     def _classifier(
         self, history: History, words: Words, samples: Samples
     ) -> Callable[["ForumReader", np.ndarray, np.ndarray], np.ndarray]:
-        """Embed the months once, and return a function that trains and applies a CNN to them."""
-        from models.text.cnn import classify, embed
+        """Embed the months once, and return a function that trains and applies a CNN to them.
+
+        It reads the titles at the lead that suits its training months, and gives NaN without them.
+        """
+        from models.text.cnn import classify, embed, likeliest_lead
 
         sizes = self._sizes
         length, size = self.month_words or sizes.month_words, self.embedding_size
-        texts = [list(chain(*words[month]))[:length] for month in history.months[samples.steps]]
+        read = history.months[: samples.steps[-1] + 1]
+        texts = [list(chain(*words.get(month, ())))[:length] for month in read]
         months = embed(list(chain(*words.values())), texts, size or sizes.embedding_size, self.seed)
 
         def chances(reader: ForumReader, train: np.ndarray, test: np.ndarray) -> np.ndarray:
             assert reader.filter_widths and reader.filters
             settings = (reader.filter_widths, reader.filters, sizes.epochs, self.seed)
-            return classify(months[train], samples.rose[train], months[test], *settings)
+            taught, changes = samples.steps[train], samples.changes[train]
+            lead = likeliest_lead({lead: months[taught - lead] for lead in LEADS}, changes)
+            asked = months[samples.steps[test] - lead]
+            found = classify(months[taught - lead], changes, asked, *settings)
+            return np.where(samples.has_titles[lead, test], found, np.nan)
 
         return chances

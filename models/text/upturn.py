@@ -6,33 +6,48 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.stats import trim_mean
 
+from models.history.scaling import LogScale
 from models.history.snapshot import History
 
 FEWEST_TITLES = 5  # in a month that is to be a sample; a judgement
 FEWEST_TRAINING, FEWEST_SCORED = 24, 12  # months; judgements: two years and one
+LEADS = (0, 1)  # months by which the titles may come before the change that they speak of
+TRIMMED = 0.2  # of a calendar month's changes, at either end, so that a collapse is no season
 SCORE_COLUMNS = ["classifier", "accuracy", "precision", "recall", "f1", "months"]
 
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """A sample for each month with enough titles, labelled by whether visitors rose."""
+    """A sample for each month with enough titles, in it or in the month before.
+
+    Its label is whether visitors rose on the month before, by more than is usual for the season:
+    the counts foretell the season already.
+    """
 
     steps: np.ndarray  # places in `History.months`
-    rose: np.ndarray  # 1 where visitors rose on the month before, 0 where not, NaN where unknown
+    has_titles: np.ndarray  # by lead and sample: whether the month that far back has enough
+    changes: np.ndarray  # seasonally adjusted, in logs; NaN where unknown
     rose_last_year: np.ndarray
 
     @classmethod
     def of(cls, history: History) -> Self:
-        changes = np.diff(np.append(history.visitors, [np.nan] * history.horizon), prepend=np.nan)
-        rose = np.append([np.nan] * 12, np.heaviside(changes, 0))
+        changes = np.append(_adjusted_changes(history.visitors), [np.nan] * history.horizon)
         sizes = np.array([len(history.titles.get(month, ())) for month in history.months])
-        steps = np.flatnonzero(sizes >= FEWEST_TITLES)
-        return cls(steps, rose[steps + 12], rose[steps])
+        earlier = np.array([np.pad(sizes, (lead, 0))[: len(sizes)] for lead in LEADS])
+        steps = np.flatnonzero((earlier >= FEWEST_TITLES).any(axis=0))
+        last_year = np.heaviside(np.append([np.nan] * 12, changes), 0)
+        return cls(steps, earlier[:, steps] >= FEWEST_TITLES, changes[steps], last_year[steps])
+
+    @property
+    def rose(self) -> np.ndarray:
+        """1 or 0, and NaN where unknown."""
+        return np.heaviside(self.changes, 0)
 
     @property
     def labelled(self) -> np.ndarray:
-        return np.flatnonzero(np.isfinite(self.rose))
+        return np.flatnonzero(np.isfinite(self.changes) & self.has_titles.all(axis=0))
 
     @property
     def first_training(self) -> np.ndarray:
@@ -72,6 +87,15 @@ class Samples:
             for name, guess in guesses.items()
         ]
         return pd.DataFrame(rows, columns=SCORE_COLUMNS)
+
+
+def _adjusted_changes(counts: np.ndarray) -> np.ndarray:
+    changes = np.diff(LogScale.of(counts).forward(counts), prepend=np.nan)
+    for month in range(12):
+        years = changes[month::12]
+        if np.isfinite(years).any():
+            years -= trim_mean(years[np.isfinite(years)], TRIMMED)
+    return changes
 
 
 def _score(guessed: np.ndarray, rose: np.ndarray) -> tuple[float, ...]:
