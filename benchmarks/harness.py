@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
+from models.backtest.fitting import READ_TOGETHER
 from models.history.reading import PastReader, PastReading, what_is_read
 from models.history.snapshot import History, Profile
 from models.model import Model
@@ -67,7 +68,7 @@ def cut(history: History, origin: str | pd.Period, horizon: int, start: str = "1
 
 def views_of(model: Model, histories: Sequence[History]) -> tuple[list[History], list[PastReading]]:
     """The histories as the product shows them to this member, and the readings behind them."""
-    readings = PastReader().read([what_is_read(history) for history in histories])
+    readings = _in_batches(PastReader().read, list(map(what_is_read, histories)), READ_TOGETHER)
     return [r.view(h, model.view) for r, h in zip(readings, histories, strict=True)], readings
 
 
@@ -77,9 +78,13 @@ def member_forecasts(model: Model, histories: Sequence[History]) -> list[np.ndar
     Its open settings are chosen on the first history.
     """
     views, readings = views_of(model, histories)
-    tuned, size = model.tune(views[0]), model.batch_size
-    forecasts = [f for n in range(0, len(views), size) for f in tuned.forecast(views[n : n + size])]
+    forecasts = _in_batches(model.tune(views[0]).forecast, views, model.batch_size)
     return [r.to_counts(f.quantiles, model.view) for r, f in zip(readings, forecasts, strict=True)]
+
+
+def _in_batches(method: Callable, histories: list[History], size: int) -> list:
+    starts = range(0, len(histories), size)
+    return [result for start in starts for result in method(histories[start : start + size])]
 
 
 def timed(*command: object) -> Timing:

@@ -6,6 +6,7 @@ Peers run in their own environment, .venv-peers, which `make peers` builds.
 import argparse
 import json
 import time
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,10 +18,12 @@ from benchmarks.harness import (
     PEER_PYTHON,
     counts_of,
     cut,
+    member_forecasts,
     print_table,
     shared_counts,
     shared_file,
     timed,
+    views_of,
 )
 from models.forecasters.neuralprophet.model import NeuralProphet
 from models.forecasters.smoother import Smoother
@@ -71,9 +74,9 @@ def smoother(folder: Path) -> None:
 
 
 def _smoother_seconds(histories: list[History]) -> float:
+    """With the reading of the past, which the smoother cannot do without."""
     began = time.process_time()
-    for start in range(0, len(histories), Smoother.batch_size):
-        Smoother().forecast(histories[start : start + Smoother.batch_size])
+    member_forecasts(Smoother(), histories)
     return time.process_time() - began
 
 
@@ -91,14 +94,15 @@ def prophet(_: Path) -> None:
         )
         for number, history in enumerate(list(shared_counts(suite).values())[::step])
     ]
-    trials = [(whole, known) for whole, known in trials if not NeuralProphet().objection(known)]
-    NeuralProphet().forecast([trials[0][1]])  # loads the library
+    views, _ = views_of(NeuralProphet(), [known for _, known in trials])
+    trials = list(compress(trials, (not NeuralProphet().objection(view) for view in views)))
+    member_forecasts(NeuralProphet(), [trials[0][1]])  # loads the library
     rows = {}
     for training in ("fast", "library"):
         began, errors = time.process_time(), []
         for whole, known in trials:
-            [result] = NeuralProphet(training=training).forecast([known])
-            error = np.abs(result.quantiles[:, MEDIAN] - counts_of(whole)[known.future]).mean()
+            [quantiles] = member_forecasts(NeuralProphet(training=training), [known])
+            error = np.abs(quantiles[:, MEDIAN] - counts_of(whole)[known.future]).mean()
             errors.append(error / counts_of(known).diff(12).abs().mean())
         rows[training] = {"CPU seconds": time.process_time() - began, "MASE": np.mean(errors)}
     print_table(f"NeuralProphet, {len(trials)} fits", pd.DataFrame(rows).T, "{:.2f}")

@@ -1,6 +1,7 @@
 """Both papers' comparisons, on the real data at hand: python -m benchmarks.papers [--seeds N]
 
-Settings are chosen once, before the test months. Models are then refitted at every origin.
+Settings are chosen once, before the test months. Models are then refitted at every origin, each
+on its view of the reading of the past, as in a run.
 """
 
 import argparse
@@ -9,12 +10,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import product
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from benchmarks.harness import counts_of, cut, history_from, print_table, shared_counts, shared_file
+from benchmarks.harness import (
+    counts_of,
+    cut,
+    history_from,
+    member_forecasts,
+    print_table,
+    shared_counts,
+    shared_file,
+)
 from models.backtest.pool import local_pool
 from models.forecasters.arima import Arima, Arimax, Sarima, Sarimax
 from models.forecasters.bpnn import Bpnn
@@ -24,7 +34,7 @@ from models.forecasters.seasonal_naive import SeasonalNaive
 from models.forecasters.structural.model import Structural
 from models.forecasters.svr import Svr
 from models.forecasters.tft.model import Tft
-from models.history.snapshot import History
+from models.history.snapshot import History, View
 from models.model import Forecast, Model
 from models.quantiles import LEVELS, MEDIAN
 from models.text.reading import ForumReader
@@ -62,6 +72,8 @@ CAVE_MODELS = {
 
 @dataclass(frozen=True)
 class LastValue(Model):
+    view: ClassVar[View] = View.RAW
+
     def forecast(self, snapshot: list[History]) -> list[Forecast]:
         return [Forecast(np.full((h.horizon, len(LEVELS)), h.visitors[-1])) for h in snapshot]
 
@@ -90,8 +102,7 @@ class Study:
 
     def scores(self, model: Model) -> dict[str, float]:
         snapshots = [self.known_at(month - 1) for month in self.test[:: self.horizon]]
-        tuned = model.tune(snapshots[0])
-        medians = [tuned.forecast([history])[0].quantiles[:, MEDIAN] for history in snapshots]
+        medians = [quantiles[:, MEDIAN] for quantiles in member_forecasts(model, snapshots)]
         actual = counts_of(self.whole)[self.test].to_numpy()
         errors = np.abs(np.concatenate(medians) - actual)
         rmse = np.sqrt(np.mean(errors**2))
@@ -105,8 +116,7 @@ def compare(entries: Mapping[tuple[str, str], tuple[Model, Study]], seeds: int) 
         for place, (model, study) in entries.items()
         for seed in range(seeds if hasattr(model, "seed") else 1)
     }
-    with local_pool():
-        scores = Parallel()(delayed(study.scores)(model) for model, study in runs.values())
+    scores = Parallel()(delayed(study.scores)(model) for model, study in runs.values())
     return pd.DataFrame(scores, pd.MultiIndex.from_tuples(runs, names=["Model", "column", "seed"]))
 
 
@@ -200,6 +210,11 @@ def nepal(seeds: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parts = {part.__name__: part for part in (cities, caves, museum, nepal)}
     parser.add_argument("--seeds", type=int, default=3)
-    for part in (cities, caves, museum, nepal):
-        part(parser.parse_args().seeds)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--workers", type=int, help="by default, one for each core")
+    arguments = parser.parse_args()
+    with local_pool(arguments.workers):
+        for name in arguments.parts:
+            parts[name](arguments.seeds)

@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from benchmarks.harness import PEER_PYTHON, cut, shared_counts
+from benchmarks.harness import PEER_PYTHON, cut, shared_counts, views_of
 from models.forecasters.tft.candidate import GENES, Candidate
 from models.forecasters.tft.forecasting import Holdout
 from models.forecasters.tft.model import Tft
@@ -72,7 +72,8 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, default=5)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
-    history = cut(shared_counts("cities")["paris"], "2021-07", 1, start="2017-09")
+    paris = cut(shared_counts("cities")["paris"], "2021-07", 1, start="2017-09")
+    [history], _ = views_of(Tft(), [paris])
     trial = Holdout.of(history, GENES["time_steps"].high)
     populations = [random_population(seed) for seed in range(arguments.seeds)]
 
@@ -86,7 +87,7 @@ def main() -> int:
     ):
         print(f"| {name} | {seconds:.1f} | {errors.mean():.2f} | {errors.min(1).mean():.2f} |")
     untrained = trial.mape(np.zeros((1, *trial.validation.target.shape)))[0]
-    print(f"\nLevel and season alone, with no network: MAPE {untrained:.2f}")
+    print(f"\nLevel, season and regression alone, with no network: MAPE {untrained:.2f}")
 
     started, started_cpu = time.perf_counter(), time.process_time()
     Tft(population=POPULATION, generations=GENERATIONS, steps=STEPS).tune(history)
