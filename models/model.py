@@ -24,6 +24,8 @@ class Explanation(NamedTuple):
 class Forecast:
     quantiles: np.ndarray  # visitors, by month of the horizon and level
     explanations: tuple[Explanation, ...] = ()
+    # For the first months ahead, in logs: the least by which signals cut its errors in the past.
+    signal_gains: tuple[float, ...] = ()
 
 
 class UnavailableError(Exception):

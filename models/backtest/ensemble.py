@@ -15,13 +15,14 @@ from models.backtest.calibration import widened, width_factors
 from models.backtest.plan import BacktestPlan, Trial
 from models.backtest.scoring import band_of, scored_by
 from models.backtest.second_opinion import Yardsticks
-from models.backtest.weighting import weight_factors
+from models.backtest.weighting import signal_factors, weight_factors
 from models.history.reading import PastReading
 from models.history.snapshot import History
 from models.model import Model
 from models.quantiles import MEDIAN
 
-# Both are judgements.
+# All are judgements.
+DECISIVE_GAIN = 0.2  # in logs: of signals over the counts alone
 MATERIAL_WEIGHT = 0.05  # below it, holding a member back is routine, and nobody is told
 FADING_MONTHS = 12  # in which a member's weight halves, beyond the horizon that it was tested at
 
@@ -63,7 +64,12 @@ class Ensemble:
         if len(self.members) == 1:  # who asks for one model gets that model
             return members
         yardsticks = Yardsticks(trial.history, self.readings[trial.history])
-        return {name: yardsticks.held(quantiles) for name, quantiles in members.items()}
+        held = {name: yardsticks.held(quantiles) for name, quantiles in members.items()}
+        for name, forecast in trial.forecasts.items():
+            # The yardsticks know no signals, so they cannot judge a month that those have settled.
+            informed = np.flatnonzero(np.greater(forecast.signal_gains, DECISIVE_GAIN))
+            held[name][informed] = forecast.quantiles[informed]
+        return held
 
     def _weights(
         self, trial: Trial, factors: Mapping[str, np.ndarray] | None
@@ -74,6 +80,7 @@ class Ensemble:
             untested = (steps + 1 - member.tested_months).clip(min=0)
             learned = 1 if factors is None else factors[name][band_of(steps)]
             sizes[name] = member.prior_weight * learned * 0.5 ** (untested / FADING_MONTHS)
+            sizes[name] *= signal_factors(trial.forecasts[name])
         total = sum(sizes.values())
         return {name: size / total for name, size in sizes.items()}
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from models.backtest.scoring import BAND_STARTS, Scored, band_shares, independent_draws
 from models.backtest.shrinkage import Prior
+from models.model import Forecast
 from models.quantiles import quantile_loss
 
 # Of a member's log loss relative to the prior blend's. All were chosen on the development series of
@@ -16,6 +17,9 @@ LUCK, LUCK_OF_A_DRAW = 0.06, 0.5
 SHARPNESS = 10.0  # a loss believed to be 10% lower multiplies a weight by about 2.7
 BORROWED = 0.1  # what a month counts for in the next band of horizons
 LARGEST_ADVANTAGE = 2.0
+# Signals that cut its error by a quarter give a member at the default prior about half the weight.
+# Chosen on the development seeds of benchmarks/simulated.py.
+SIGNAL_SHARPNESS = 16.0
 
 
 def weight_factors(evidence: list[Scored], blends: list[np.ndarray]) -> Mapping[str, np.ndarray]:
@@ -37,3 +41,9 @@ def weight_factors(evidence: list[Scored], blends: list[np.ndarray]) -> Mapping[
         variance = LUCK**2 + LUCK_OF_A_DRAW**2 / draws
         factors[model] = np.exp(SHARPNESS * ADVANTAGE.believed(advantage, variance))
     return factors
+
+
+def signal_factors(forecast: Forecast) -> np.ndarray:
+    """By month ahead. Signals prove their worth on a whole history, long before six origins can."""
+    gains = np.pad(forecast.signal_gains, (0, len(forecast.quantiles) - len(forecast.signal_gains)))
+    return np.exp(SIGNAL_SHARPNESS * gains.clip(max=LARGEST_ADVANTAGE))

@@ -24,6 +24,8 @@ MONTHS = 96
 LAG = 2
 TODAY = date(2020, 1, 15)
 JUDGED = date(2019, 3, 31)  # when the count of December 2018 arrived, so every model is backtested
+# Chronos computes in single precision, and its last digit depends on the size of its batch.
+ROUNDING = {"chronos": 1e-5, "ensemble": 1e-5}
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,10 @@ def forecasts_of_the_day(archive, lineup):
 def leaks(make_lineup):
     archives = world(False), world(True)
     before, after = (forecasts_of_the_day(archive, make_lineup(archive)) for archive in archives)
-    return {name: not np.array_equal(before[name], after[name]) for name in before | after}
+    return {
+        name: not np.allclose(before[name], after[name], rtol=ROUNDING.get(name, 0), atol=0)
+        for name in before | after
+    }
 
 
 def test_no_registered_model_sees_the_future():

@@ -8,6 +8,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.harness import member_forecasts, views_of
 from models.forecasters.tft import forecasting
 from models.forecasters.tft.candidate import GENES, Candidate
 from models.forecasters.tft.forecasting import Holdout
@@ -36,7 +37,7 @@ def driven(seed, delay, lead, horizon):
 
 
 def test_importing_the_model_does_not_import_torch():
-    code = "import sys, models.tft.model; sys.exit('torch' in sys.modules)"
+    code = "import sys, models.forecasters.tft.model; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
@@ -83,15 +84,17 @@ def test_a_month_that_is_always_shut_is_forecast_near_zero():
 
 
 def test_declared_closures_do_not_count_as_history():
-    closed = tuple(START + month for month in range(30))
-    assert "has 11" in SMALL.objection(history_of(seasonal_counts(41), closed=closed))
+    counts, closed = seasonal_counts(47), tuple(START + month for month in range(6, 36))
+    [seen], _ = views_of(SMALL, [history_of(counts, closed=closed)])
+    assert "has 17" in SMALL.objection(seen)
 
 
 def test_a_declared_closure_is_not_read_as_a_collapse():
     counts = seasonal_counts(132)
     closed = tuple(START + month for month in range(116, 120))
     history = history_of(np.append(counts[:116], np.zeros(4)), horizon=12, closed=closed)
-    assert forecast_of(history).quantiles[:, MEDIAN] == pytest.approx(counts[120:], rel=0.2)
+    [quantiles] = member_forecasts(replace(SMALL, generations=0), [history])
+    assert quantiles[:, MEDIAN] == pytest.approx(counts[120:], rel=0.2)
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -188,3 +191,18 @@ def test_settings_at_their_limits_work():
 def test_a_setting_out_of_range_is_refused_by_name(setting):
     with pytest.raises(ValueError, match=next(iter(setting))):
         Tft(**setting)
+
+
+def test_a_leading_signal_halves_the_error_and_earns_a_gain_that_noise_does_not():
+    errors, gains = np.zeros(2), []
+    for seed in range(3):
+        whole = driven(seed, delay=1, lead=0, horizon=1)
+        for names, column in ((["signal:driver"], 0), (["signal:before", "signal:after"], 1)):
+            for counted in (118, 119):
+                signals = {name: whole.signals[name][:counted] for name in names}
+                forecast = forecast_of(history_of(whole.visitors[:counted], 1, signals))
+                errors[column] += abs(forecast.quantiles[0, MEDIAN] / whole.visitors[counted] - 1)
+            gains.append(forecast.signal_gains[0])
+    assert errors[0] < 0.5 * errors[1]
+    assert min(gains[::2]) > 0.5
+    assert max(gains[1::2]) < 0.1

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from torch import Tensor
 
 from models.forecasters.log_series import MEDIAN_CEILING, QUANTILE_CEILING
 from models.forecasters.tft.candidate import Candidate
 from models.forecasters.tft.network import Network
 from models.forecasters.tft.population import predict, train
-from models.forecasters.tft.windows import MAX_REACH, Framing, Windows
+from models.forecasters.tft.windows import CALENDAR, MAX_REACH, Framing, Windows
 from models.history.scaling import LogScale
 from models.history.snapshot import History
 from models.model import Explanation, Forecast
@@ -58,14 +59,15 @@ def forecast(history: History, candidates: Sequence[Candidate], steps: int) -> F
     time_steps = candidates[0].time_steps
     network = train(candidates, framing.training_windows(time_steps), steps)
     logs = _log_quantiles(network, framing, time_steps)
-    return Forecast(tidy(framing.scale.back(logs)), _explanations(network, framing, time_steps))
+    explanations = _explanations(network, framing, time_steps)
+    return Forecast(tidy(framing.scale.back(logs)), explanations, framing.signal_gains())
 
 
 def _log_quantiles(network: Network, framing: Framing, time_steps: int) -> np.ndarray:
     """Past its reach, the network reads its own medians, and each pass adds to the variance."""
     logs = framing.logs.copy()
-    informed = framing.trained + max(framing.leads[1:], default=-1)
-    trust = np.where(np.arange(logs.shape[1] + framing.reach) <= informed, 1, UNINFORMED_TRUST)
+    informed = framing.trained + framing.informed_months
+    trust = np.where(np.arange(logs.shape[1] + framing.reach) < informed, 1, UNINFORMED_TRUST)
     floor, record = np.log(framing.scale.offset), np.nanmax(logs[0])
     passes: list[np.ndarray] = []
     for first in range(framing.trained, logs.shape[1], framing.reach):
@@ -85,14 +87,24 @@ def _log_quantiles(network: Network, framing: Framing, time_steps: int) -> np.nd
 
 
 def _explanations(network: Network, framing: Framing, time_steps: int) -> tuple[Explanation, ...]:
-    """Selection and attention weights over recent origins. Each kind sums to one."""
+    """Inputs' importance and attention over recent origins. Each kind sums to one.
+
+    An input has its share of what the regression explains, and its selection weight in the rest.
+    """
     origins = np.arange(framing.trained)[-EXPLAINED_ORIGINS:]
     output = predict(network, framing.windows(origins, time_steps))
     by_lag = output.attention[:, :, 0, :time_steps].mean(dim=(0, 1)).flip(0)
+    past, ahead = framing.linear_importance
+
+    def importance(linear: np.ndarray, selection: Tensor) -> np.ndarray:
+        selected = (1 - linear.sum()) * selection.mean(dim=(0, 2, 3)).numpy()
+        return selected + np.pad(linear, (0, len(CALENDAR)))
+
+    known = importance(ahead[framing.leads > 0], output.known_weights)
     kinds = {
-        "past_input": (framing.past_inputs, output.past_weights.mean(dim=(0, 2, 3))),
-        "known_input": (framing.known_inputs, output.known_weights.mean(dim=(0, 2, 3))),
-        "attention": ([f"lag {lag + 1}" for lag in range(time_steps)], by_lag),
+        "past_input": (framing.past_inputs, importance(past, output.past_weights)),
+        "known_input": (framing.known_inputs, known),
+        "attention": ([f"lag {lag + 1}" for lag in range(time_steps)], by_lag.numpy()),
     }
     return tuple(
         Explanation(kind, term, share)
