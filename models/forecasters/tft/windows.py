@@ -220,7 +220,10 @@ class Framing:
         for row, (name, lead) in enumerate(zip(self.names, self.leads, strict=True)):
             for delay in DELAYS:
                 months = origin + np.minimum(steps - delay, lead)
-                if SignalKind.of(name) is SignalKind.TEXT:  # it speaks of a change already
+                if SignalKind.of(name) is SignalKind.CASES:
+                    # What a case means for travel changes with each wave, so no slope holds.
+                    columns.append(np.zeros(months.shape))
+                elif SignalKind.of(name) is SignalKind.TEXT:  # it speaks of a change already
                     values = self.logs[row]
                     columns.append(_at(values, months) - np.nanmean(values[: self.trained]))
                 else:
