@@ -16,8 +16,9 @@ NAIVE = "seasonal_naive"
 def backtest_rows(fit: FileFit, counts: pd.DataFrame, horizon: int, origins: int) -> pd.DataFrame:
     """Each destination's latest origins from which the ensemble forecast the whole horizon."""
     plans = list(fit.fitting.plans.values())
+    on_grid = {trial: each for trial, each in fit.combinations.items() if trial.is_on_grid}
     actual = counts.assign(month=counts.month.dt.start_time, actual=counts.visitors)
-    rows = backtest_table(fit.combinations, plans).merge(actual[["destination", "month", "actual"]])
+    rows = backtest_table(on_grid, plans).merge(actual[["destination", "month", "actual"]])
     reach = rows[rows.model == ENSEMBLE].groupby(["destination", "origin"]).horizon.max()
     chosen = reach[reach >= horizon].groupby("destination").tail(origins).index
     rows = rows.merge(chosen.to_frame(index=False)).query("horizon <= @horizon")

@@ -34,7 +34,7 @@ class Chronos(Model):
     # Its own idea of how a recovery goes on is a useful check on the reading's.
     view: ClassVar[View] = View.WITH_GAPS
     uses_signals: ClassVar[bool] = True
-    prior_weight: ClassVar[float] = 0.3
+    prior_weight: ClassVar[float] = 0.45
 
     def __post_init__(self) -> None:
         files = sorted(Path(self.weights).glob("*.safetensors"))

@@ -17,7 +17,7 @@ class StateSpace(Model):
     min_months: ClassVar[int] = 1
     tested_months: ClassVar[int] = 60
     uses_feasts: ClassVar[bool] = True
-    prior_weight: ClassVar[float] = 0.1
+    prior_weight: ClassVar[float] = 0.25
 
     def forecast(self, snapshot: Sequence[History]) -> list[Forecast]:
         return [Forecast(np.asarray(history.baseline)) for history in snapshot]

@@ -17,6 +17,7 @@ from models.history.scaling import RootScale
 from models.history.snapshot import History
 
 WINDOW = 144  # months; the cost grows with its cube, and older ones add nothing
+SEASON_MONTHS = 60  # the latest, which say which months are quiet
 FIRST_YEAR = 12  # rows that only set the season, and hold no surprise
 VOLATILITY_HALF_LIFE = 6  # months
 
@@ -41,6 +42,8 @@ QUIET_MONTH_NOISE = 0.4  # how much noisier a month is for being quiet
 # A month that the reading estimated has this share of its error variance as further noise, up to
 # so many times the variance of a surprise, and the level may move by this much more in it.
 ESTIMATE_ERROR, ESTIMATE_CAP, ESTIMATE_DRIFT = 0.4, 30, 0.02
+# For a while after such months, the season's amplitude drifts faster and spells are stronger.
+AFTERMATH_PERSISTENCE, AFTERMATH_AMPLITUDE, AFTERMATH_SPELL = 0.92, 0.01, 0.05
 
 # The deviations of each kind of coefficient's three priors, and their chances. A feast's are for
 # one day, in deviations of a month's surprise.
@@ -109,19 +112,15 @@ def fit_structure(history: History) -> StructuralFit:
     counted, length = len(values), len(values) + history.horizon
     is_ordinary = history.is_ordinary[skipped:]
 
-    season = each_year(
-        np.roll(np.nan_to_num(usual_season(values[-60:])), counted - len(values[-60:])), length
-    )
+    recent = np.where(np.arange(counted) < counted - SEASON_MONTHS, np.nan, values)
+    season = each_year(np.nan_to_num(usual_season(recent)), length)
     noisiness = np.exp(-QUIET_MONTH_NOISE * season)
     variance = _surprise_variance(np.where(is_ordinary, values, np.nan))
     parts = {
         name: Part(covariance, variance * SIZES[name], SIZE_DEVIATION)
         for name, covariance in _moving_parts(season, noisiness).items()
     }
-    errors = np.minimum(ESTIMATE_ERROR * history.error_variance[skipped:], ESTIMATE_CAP * variance)
-    fixed = _shapes(length)["fixed"] + np.diag(np.pad(errors, (0, history.horizon)))
-    estimated = np.pad(~is_ordinary, (0, history.horizon)).cumsum()
-    fixed += ESTIMATE_DRIFT**2 * np.minimum.outer(estimated, estimated)
+    fixed = _shapes(length)["fixed"] + _after_disruptions(history, skipped, variance, season)
 
     when = history.profile.holiday_countries, history.start + skipped, length
     days = calendar_terms(*when)
@@ -175,12 +174,36 @@ def _moving_parts(season: np.ndarray, noisiness: np.ndarray) -> dict[str, np.nda
     }
 
 
+def _after_disruptions(
+    history: History, skipped: int, variance: float, season: np.ndarray
+) -> np.ndarray:
+    """The further covariance of months that the reading estimated, and of those that follow them."""
+    ahead = (0, history.horizon)
+    errors = np.minimum(ESTIMATE_ERROR * history.error_variance[skipped:], ESTIMATE_CAP * variance)
+    is_estimated = np.pad(~history.is_ordinary[skipped:], ahead)
+    fading = (1 - AFTERMATH_PERSISTENCE) * AFTERMATH_PERSISTENCE ** np.arange(len(season))
+    aftermath = np.convolve(is_estimated, fading)[: len(season)]
+    swing = season / (season.std() + 1e-6)
+    return (
+        np.diag(np.pad(errors, ahead))
+        + ESTIMATE_DRIFT**2 * _walk(is_estimated)
+        + AFTERMATH_AMPLITUDE**2 * _walk(aftermath) * np.outer(swing, swing)
+        + AFTERMATH_SPELL**2
+        * np.sqrt(np.outer(aftermath, aftermath))
+        * _shapes(len(season))["spell"]
+    )
+
+
+def _walk(variances: np.ndarray) -> np.ndarray:
+    return np.minimum.outer(variances.cumsum(), variances.cumsum())
+
+
 @lru_cache(maxsize=16)
 def _shapes(length: int) -> dict[str, np.ndarray]:
     """The covariances that depend on nothing but the number of months."""
     steps = np.arange(length)
     apart = np.abs(steps[:, None] - steps)
-    walk = np.minimum(steps[:, None], steps) + 1.0
+    walk = _walk(np.ones(length))
     same_month = apart % 12 == 0
     near_month = np.exp(-2 * (np.sin(np.pi * np.arange(12) / 12) * 6 / np.pi / SEASON_WIDTH) ** 2)
     slopes = (SLOPE_PERSISTENCE**steps)[apart] / (1 - SLOPE_PERSISTENCE**2)
