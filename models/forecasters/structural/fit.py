@@ -177,7 +177,7 @@ def _moving_parts(season: np.ndarray, noisiness: np.ndarray) -> dict[str, np.nda
 def _after_disruptions(
     history: History, skipped: int, variance: float, season: np.ndarray
 ) -> np.ndarray:
-    """The further covariance of months that the reading estimated, and of those that follow them."""
+    """The further covariance of months that the reading estimated, and of those after them."""
     ahead = (0, history.horizon)
     errors = np.minimum(ESTIMATE_ERROR * history.error_variance[skipped:], ESTIMATE_CAP * variance)
     is_estimated = np.pad(~history.is_ordinary[skipped:], ahead)
