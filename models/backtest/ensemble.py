@@ -17,13 +17,12 @@ from models.backtest.scoring import band_of, scored_by
 from models.backtest.second_opinion import Yardsticks
 from models.backtest.weighting import signal_factors, weight_factors
 from models.history.reading import PastReading
-from models.history.snapshot import History
+from models.history.snapshot import History, View
 from models.model import Model
 from models.quantiles import MEDIAN
 
 # All are judgements.
 DECISIVE_GAIN = 0.2  # in logs: of signals over the counts alone
-MATERIAL_WEIGHT = 0.05  # below it, holding a member back is routine, and nobody is told
 FADING_MONTHS = 12  # in which a member's weight halves, beyond the horizon that it was tested at
 
 
@@ -53,7 +52,8 @@ class Ensemble:
         corrections = {
             name: weights[name] * (held[name] - forecast.quantiles)[:, MEDIAN]
             for name, forecast in trial.forecasts.items()
-            if weights[name].max() > MATERIAL_WEIGHT
+            # A member that sees the raw counts is off for a cause that the reading knows.
+            if self.members[name].view is not View.RAW
             and not np.allclose(held[name][:, MEDIAN], forecast.quantiles[:, MEDIAN])
         }
         quantiles = widened(_blend(held, weights), widths)

@@ -28,7 +28,11 @@ def usable_signals(history: History) -> dict[str, np.ndarray]:
             continue
         is_signed = bool((values < 0).any())
         if not is_signed and SignalKind.of(name) not in LEAPING:
-            values = _without_breaks(values, _can_collapse(history, name))
+            # The user's own values for months to come are a plan, however far from the past.
+            judged = counted if SignalKind.of(name) is SignalKind.OWN else len(values)
+            kept = _without_breaks(values[:judged], _can_collapse(history, name)[:judged])
+            is_suspended = np.isnan(kept[-1]) and np.isfinite(values[judged - 1])
+            values = np.append(kept, values[judged:] + (np.nan if is_suspended else 0))
         past = values[:counted][np.isfinite(values[:counted])]
         if len(past) >= MIN_OVERLAP and np.ptp(past) > 0:
             usable[name] = values / past.std() if is_signed else LogScale.of(past).forward(values)

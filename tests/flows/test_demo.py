@@ -95,3 +95,11 @@ def test_the_demo_never_overwrites_a_folder_in_use(tmp_path, capsys):
     assert main(["demo", str(tmp_path)]) == 1
     assert "not empty" in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_a_backtest_of_the_ensemble_names_the_members_that_it_lacks(demo):
+    rows = published(demo, "from backtests where not is_group")
+    live = published(demo, "from model_forecasts").groupby("destination").model.agg(set)
+    for (key, _), origin in rows.groupby(["destination", "origin"]):
+        for missing in origin.missing_models[origin.model == "ensemble"]:
+            assert (missing or "") == ", ".join(sorted(live[key] - set(origin.model)))

@@ -94,3 +94,13 @@ def test_a_collapse_in_searches_is_believed_if_the_counts_or_another_source_shar
         series[name][-2:] /= 10
     searches = usable_signals(history_of(series.pop("visitors"), signals=series))["trends:a"]
     assert np.isfinite(searches[119]) == (fallen_too in ("visitors", "posts"))
+
+
+def test_a_planned_leap_in_the_users_own_signal_is_no_break():
+    history, _ = world(0)
+    seats = history.signals["trends:driver"]
+    planned = seats * np.where(history.months > history.origin, 6, 1)
+    usual, more = (
+        quantiles(replace(history, signals={"signal:seats": s})) for s in (seats, planned)
+    )
+    assert (more[:LEAD, MEDIAN] > 2 * usual[:LEAD, MEDIAN]).all()

@@ -154,6 +154,7 @@ models:
       *actual, *horizon, *as_of,
       {name: seasonal_error, data_type: double, description: "The mean absolute 12-month change up to the origin, which scales MASE; null if there is none."},
       *is_reconstructed, *is_biased, *is_group,
+      {name: missing_models, data_type: varchar, description: "For a destination's ensemble, the members of its live forecast that this origin lacks; otherwise null."},
     ]
 
   - name: backtest_metrics

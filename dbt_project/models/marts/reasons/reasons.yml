@@ -75,7 +75,7 @@ models:
       - {name: is_chosen, data_type: boolean, description: Whether it has the highest coherence within 1% of the best perplexity.}
 
   - name: text_scores
-    description: One row per destination and classifier of whether visitors rose from the month before, scored out of sample.
+    description: One row per destination and classifier of whether visitors rose from the month before by more than the season explains, scored out of sample.
     columns:
       - *destination
       - {name: classifier, data_type: varchar, description: "cnn, majority or same_month_last_year."}
