@@ -6,11 +6,12 @@ from models.backtest.scoring import BAND_STARTS, Scored, band_of, band_shares, i
 from models.backtest.shrinkage import Prior
 from models.quantiles import COLUMNS, MEDIAN
 
-# Of the log of the factor that would have made the 80% interval hold. All were chosen on the
-# development series of docs/benchmarks.md.
+# Of the log of the factor that would have made the 80% interval hold. All are judgements,
+# checked on the suites of docs/benchmarks.md.
 MISFIT = Prior(usual=0.1, rare=1.5, rare_chance=0.01)
 LUCK, LUCK_OF_A_DRAW = 0.25, 0.8
 BORROWED = 0.5  # what a month counts for in the next band of horizons
+TYPICAL_MISS = 0.409  # the 40th percentile of a normal error's size, over its 80th
 LOW, HIGH = COLUMNS.index("q10"), COLUMNS.index("q90")
 
 
@@ -35,9 +36,6 @@ def width_factors(evidence: list[Scored], blends: list[np.ndarray]) -> np.ndarra
     seen = np.median([needed, typical, 0 * needed], axis=0)
     variance = LUCK**2 + LUCK_OF_A_DRAW**2 / independent_draws(evidence, shares)
     return np.exp(MISFIT.believed(seen, variance))
-
-
-TYPICAL_MISS = 0.409  # the 40th percentile of a normal error's size, over its 80th
 
 
 def widened(quantiles: np.ndarray, factors: np.ndarray) -> np.ndarray:

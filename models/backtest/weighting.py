@@ -10,8 +10,8 @@ from models.backtest.shrinkage import Prior
 from models.model import Forecast
 from models.quantiles import quantile_loss
 
-# Of a member's log loss relative to the prior blend's. All were chosen on the development series of
-# docs/benchmarks.md, where it varies by about LUCK from one two-year period to the next.
+# Of a member's log loss relative to the prior blend's. All are judgements, checked on the suites of
+# docs/benchmarks.md. LUCK is how far it varies from one two-year period to the next.
 ADVANTAGE = Prior(usual=0.05, rare=0.7, rare_chance=0.05)
 LUCK, LUCK_OF_A_DRAW = 0.15, 0.45
 SHARPNESS = 10.0  # a loss believed to be 10% lower multiplies a weight by about 2.7

@@ -34,6 +34,7 @@ HAZARDS = {
 IN_PANDEMIC = {Regime.STEP: 0.1, Regime.SHOCK: 3, Regime.SETTLING: 0.1}  # times those odds
 KNOWN_SHOCK = 2.0  # the odds of a fall where travel is known to have stopped
 PART_MONTH = 0.3  # the odds that a month beside a closure was open for only some of its days
+PART_OPENING = 3  # a first month that the second exceeds this many times was not a whole one
 AFTER_CLOSURE = 0.02  # the odds of a step or a shock at a reopening, for each month shut
 CLOSED_DRIFT = 0.05  # how far the level wanders in a closed month, in logs
 # Deviations of the season before any count, in logs: a smooth wave, and each month's own.
@@ -47,6 +48,9 @@ def evidence_of(history: History, closures: Closures) -> tuple[Evidence, np.ndar
     counts = history.visitors
     is_open = (counts > 0) & ~closures.is_declared
     logs = np.log(np.where(is_open if is_open.any() else counts > 0, counts, np.nan))
+    # Until it has come round again, an opening month of a few days would pass for a low season.
+    if 1 < len(logs) < 24 and logs[1] - logs[0] > np.log(PART_OPENING):
+        logs[0] = np.nan
     noise = measure_noise(logs, _causes(history))
     logs -= noise.effects[: len(logs)]
     calm = np.where(history.is_in(UNSETTLED), np.nan, logs)
@@ -85,7 +89,6 @@ def _hazards(history: History, closures: Closures) -> np.ndarray:
 
     shut_before = np.append(0, run_lengths(closures.is_closed)[:-1])
     is_beside = (shut_before > 0) | np.append(closures.is_closed[1:], False)
-    is_beside[0] = True  # the opening
     hazards[is_beside, DOWN, Regime.ONE_OFF] = PART_MONTH
     for regime in (Regime.STEP, Regime.SHOCK):
         hazards[..., regime] += AFTER_CLOSURE * shut_before[:, None]

@@ -16,6 +16,7 @@ from models.forecasters.bpnn import Bpnn
 from models.forecasters.lstm import Lstm
 from models.forecasters.neuralprophet.model import NeuralProphet
 from models.forecasters.svr import Svr
+from models.history.reading import PastReader
 from models.quantiles import LEVELS, MEDIAN
 from tests.models.made_up import START, history_of, seasonal_counts
 
@@ -31,6 +32,11 @@ def each(models):
 
 def quantiles_of(model, history):
     return model.forecast([history])[0].quantiles
+
+
+def after_reading(model, history):
+    [reading] = PastReader().read([history])
+    return reading.to_counts(quantiles_of(model, reading.view(history, model.view)), model.view)
 
 
 def altered(months, factor, length=120):
@@ -89,9 +95,11 @@ def test_any_run_of_shocks_gets_a_sane_forecast_or_an_objection(months, horizon,
 
 @each(SEASONAL)
 def test_a_past_collapse_does_not_bend_the_forecast(model):
-    counts = altered(slice(98, 118), np.linspace(0.02, 0.6, 20), length=144)
-    quantiles = quantiles_of(model, history_of(counts[:132], 12, NOISE))
-    actual = counts[132:]
+    # One year's months share their luck, so coverage is judged over three histories.
+    counts = np.array([seasonal_counts(144, seed) for seed in range(3)])
+    counts[:, 98:118] *= np.linspace(0.02, 0.6, 20)
+    quantiles = np.vstack([after_reading(model, history_of(c[:132], 12, NOISE)) for c in counts])
+    actual = counts[:, 132:].ravel()
     assert np.abs(quantiles[:, MEDIAN] / actual - 1).mean() < 0.08  # the noise alone gives 0.03
     assert ((quantiles[:, 0] < actual) & (actual < quantiles[:, -1])).mean() >= 0.75
     assert (quantiles[:, -1] / quantiles[:, 0]).max() < 1.6
@@ -162,9 +170,10 @@ def test_arima_without_terms_is_a_random_walk():
 
 def test_sarima_does_not_repeat_an_ongoing_collapse_next_year():
     history = history_of(altered(slice(-6, None), [0.5, 0.02, 0.02, 0.1, 0.3, 0.5]), 12)
-    median = quantiles_of(Sarima(order=(0, 1, 1), seasonal_order=(0, 1, 1)), history)[:, MEDIAN]
+    median = after_reading(Sarima(order=(0, 1, 1), seasonal_order=(0, 1, 1)), history)[:, MEDIAN]
     share = median / seasonal_counts(132, noise=0)[120:]
-    assert share.max() / share.min() < 1.3
+    assert 0.4 < share.min() <= share.max() < 1
+    assert (share[1:] / share[:-1]).min() > 0.9  # it recovers, with no second fall
 
 
 def test_neural_prophet_explains_its_trend_season_and_lags():

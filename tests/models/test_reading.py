@@ -140,6 +140,12 @@ def test_a_new_site_takes_the_season_of_those_it_resembles(like):
     assert "with the season of" in published.notes["short_history"].note
 
 
+def test_a_few_days_of_an_opening_month_are_no_low_season():
+    published = Published(np.append(np.zeros(30), [900, 12_000, 13_000, 13_500, 11_800]))
+    assert published.months.q50.between(10_000, 15_000).all()
+    assert list(published.notes) == ["short_history"]
+
+
 @pytest.mark.parametrize("winters", [0, np.nan])
 @pytest.mark.parametrize("is_declared", [False, True])
 def test_winters_are_forecast_shut_however_they_are_recorded(winters, is_declared):
